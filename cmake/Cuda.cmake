@@ -46,12 +46,5 @@ set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(COVERSEEK_HAS_CUDA TRUE)
 
 # The module and the emulated tests are built from the same files.
-set(COVERSEEK_CUDA_KERNELS
-  align.cu classes.cu count_certain.cu directions.cu magnitudes.cu mark_near.cu pool.cu rescore.cu
-  shrink.cu sort.cu vectors.cu)
-list(TRANSFORM COVERSEEK_CUDA_KERNELS PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
-set(COVERSEEK_CUDA_HOST
-  aligner.cpp backend.cpp batch.cpp blas.cpp chain.cpp device.cpp device_rows.cpp dictionary.cpp
-  embedder.cpp fourier.cpp index.cpp memory.cpp points.cpp solver.cpp status.cpp steps.cpp
-  stream.cpp)
-list(TRANSFORM COVERSEEK_CUDA_HOST PREPEND ${PROJECT_SOURCE_DIR}/src/backend/cuda/)
+file(GLOB COVERSEEK_CUDA_KERNELS CONFIGURE_DEPENDS kernels/*.cu)
+file(GLOB COVERSEEK_CUDA_HOST CONFIGURE_DEPENDS kernels/*.cpp src/backend/cuda/*.cpp)

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "backend/alignment.hpp"
-#include "backend/cuda/stream.hpp"
+#include "kernels/stream.hpp"
 
 namespace coverseek::gpu {
 

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "backend/cuda/stream.hpp"
+#include "kernels/stream.hpp"
 
 namespace coverseek::gpu {
 

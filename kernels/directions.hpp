@@ -9,8 +9,8 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "backend/cuda/stream.hpp"
 #include "backend/filter.hpp"
+#include "kernels/stream.hpp"
 
 namespace coverseek::gpu {
 

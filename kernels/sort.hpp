@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "backend/cuda/memory.hpp"
-#include "backend/cuda/stream.hpp"
+#include "kernels/memory.hpp"
+#include "kernels/stream.hpp"
 
 namespace coverseek::gpu {
 

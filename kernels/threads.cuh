@@ -6,7 +6,7 @@
 
 #include <cstddef>
 
-#include "backend/cuda/stream.hpp"
+#include "kernels/stream.hpp"
 
 namespace coverseek::gpu {
 

@@ -2,7 +2,7 @@
 
 // The steps of a chain, less their matrix products. Each row is a vector, and is changed in place.
 
-#include "backend/cuda/stream.hpp"
+#include "kernels/stream.hpp"
 
 namespace coverseek::gpu {
 

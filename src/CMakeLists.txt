@@ -1,117 +1,54 @@
-# What every part needs, the CUDA module included.
-add_library(coverseek_base STATIC
-  backend/filter.cpp
-  backend/plan.cpp
-  backend/spectrum.cpp
-  base/file.cpp
-  base/install.cpp
-  base/workers.cpp)
+# Sets `variable` to every source of these folders.
+function(sources_of variable)
+  list(TRANSFORM ARGN APPEND /*.cpp)
+  file(GLOB found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# What every part needs, the readers and the CUDA module included.
+sources_of(base base)
+add_library(coverseek_base STATIC ${base} backend/filter.cpp backend/plan.cpp backend/spectrum.cpp)
 target_include_directories(coverseek_base PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
-target_link_libraries(coverseek_base PUBLIC fmt::fmt PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
+target_link_libraries(coverseek_base PUBLIC fmt::fmt
+  PRIVATE TBB::tbb ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+# In one group, all who need a part of it would link oneTBB.
+set_target_properties(coverseek_base PROPERTIES UNITY_BUILD OFF)
 
 add_subdirectory(backend/cpu)
 
-add_library(coverseek_devices STATIC backend/check.cpp backend/gpu.cpp)
+add_library(coverseek_devices STATIC backend/check.cpp backend/context.cpp backend/devices.cpp)
 target_link_libraries(coverseek_devices PUBLIC coverseek_cpu)
 
 # What the library and the readers share.
-add_library(coverseek_exchange STATIC
-  formats/beats.cpp formats/da_tacos_names.cpp formats/file_kind.cpp formats/npy.cpp
-  input/protocol.cpp)
-target_link_libraries(coverseek_exchange PUBLIC coverseek_base)
+sources_of(chroma chroma)
+add_library(coverseek_exchange STATIC ${chroma} input/protocol.cpp)
+target_link_libraries(coverseek_exchange PUBLIC coverseek_base
+  PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 
-# The decoders, which only the readers link.
-add_library(coverseek_decoders STATIC
-  formats/da_tacos.cpp formats/hdf5.cpp formats/msd.cpp formats/track_file.cpp)
-target_link_libraries(coverseek_decoders PUBLIC
+# The readers are programs of their own, and only they link the decoders.
+add_executable(coverseek-reader
+  input/da_tacos.cpp input/feature_reader.cpp input/hdf5.cpp input/msd.cpp input/track_file.cpp)
+target_link_libraries(coverseek-reader PRIVATE
   coverseek_exchange PkgConfig::coverseek_hdf5 PkgConfig::coverseek_deflate)
 
 if(COVERSEEK_HAS_AUDIO)
-  add_library(coverseek_audio STATIC
-    audio/beat_tracker.cpp
-    audio/chromagram.cpp
-    audio/container.cpp
-    audio/decoder.cpp
-    audio/front_end.cpp
-    audio/onsets.cpp
-    audio/spectrogram.cpp
-    audio/tempo.cpp)
+  sources_of(audio input/audio)
+  list(REMOVE_ITEM audio input/audio/audio_reader.cpp)
+  add_library(coverseek_audio STATIC ${audio})
   target_link_libraries(coverseek_audio PUBLIC coverseek_exchange PkgConfig::ffmpeg)
+  add_executable(coverseek-audio-reader input/audio/audio_reader.cpp)
+  target_link_libraries(coverseek-audio-reader PRIVATE coverseek_audio)
 endif()
 
-add_library(coverseek_library STATIC
-  add/add.cpp
-  add/import.cpp
-  add/maintain.cpp
-  add/samples.cpp
-  align/compare.cpp
-  align/explain.cpp
-  align/pairs.cpp
-  align/passage.cpp
-  align/trials.cpp
-  catalog/catalog.cpp
-  catalog/names.cpp
-  catalog/series.cpp
-  catalog/sqlite.cpp
-  catalog/store.cpp
-  catalog/track_writer.cpp
-  catalog/tracks.cpp
-  catalog/vector_sets.cpp
-  diagnostics/benchmark.cpp
-  diagnostics/doctor.cpp
-  embed/batches.cpp
-  embed/catalog_vectors.cpp
-  embed/embed.cpp
-  embed/front_ends.cpp
-  embed/silence.cpp
-  embed/together.cpp
-  embed/track_vectors.cpp
-  embed/views.cpp
-  eval/evaluate.cpp
-  eval/ranks.cpp
-  eval/scores.cpp
-  formats/csv.cpp
-  formats/list_entries.cpp
-  formats/lists.cpp
-  formats/output_file.cpp
-  formats/safetensors.cpp
+sources_of(library align catalog diagnostics index model report search synth train)
+add_library(coverseek_library STATIC ${library}
   input/discovery.cpp
+  input/list_entries.cpp
+  input/lists.cpp
+  input/read_tracks.cpp
   input/reader_pool.cpp
-  model/built_in.cpp
-  model/make_plan.cpp
-  model/model.cpp
-  model/model_file.cpp
-  model/plan_hash.cpp
-  model/recipe.cpp
-  report/caveats.cpp
-  report/charts.cpp
-  report/excerpt.cpp
-  report/map.cpp
-  report/markup.cpp
-  report/page.cpp
-  report/plot.cpp
-  report/png.cpp
-  report/tsne.cpp
-  report/words.cpp
-  runtime/context.cpp
-  search/answerer.cpp
-  search/labels.cpp
-  search/ranker.cpp
-  search/reranker.cpp
-  search/searcher.cpp
-  synth/audio.cpp
-  synth/collection.cpp
-  synth/song.cpp
-  train/copies.cpp
-  train/dictionary.cpp
-  train/hubs.cpp
-  train/kmeans.cpp
-  train/lda.cpp
-  train/pca.cpp
-  train/shared_work.cpp
-  train/train.cpp
-  train/training_set.cpp)
+  input/samples.cpp)
 add_library(coverseek::coverseek ALIAS coverseek_library)
 set_target_properties(coverseek_library PROPERTIES OUTPUT_NAME coverseek EXPORT_NAME coverseek)
 target_compile_features(coverseek_library INTERFACE cxx_std_20)

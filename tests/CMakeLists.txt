@@ -22,17 +22,17 @@ add_executable(coverseek-mock-reader input/mock_reader.cpp)
 target_link_libraries(coverseek-mock-reader PRIVATE coverseek_exchange)
 
 add_executable(coverseek-tests
-  add/add_test.cpp
   align/compare_test.cpp
   backend/devices.cpp
+  base/npy_test.cpp
+  base/safetensors_test.cpp
   catalog/store_test.cpp
-  eval/evaluate_test.cpp
-  formats/beats_test.cpp
-  formats/lists_test.cpp
-  formats/npy_test.cpp
-  formats/safetensors_test.cpp
+  chroma/beats_test.cpp
+  index/add_test.cpp
+  input/lists_test.cpp
   input/reader_pool_test.cpp
   model/model_test.cpp
+  search/evaluate_test.cpp
   search/rerank_test.cpp
   search/search_test.cpp
   train/train_test.cpp)
@@ -43,7 +43,7 @@ add_test(NAME library COMMAND coverseek-tests --gtest_brief=1)
 
 # Apart, so that the tests that go to a GPU host need no FFmpeg.
 if(COVERSEEK_HAS_AUDIO)
-  add_executable(coverseek-audio-tests audio/stages_test.cpp)
+  add_executable(coverseek-audio-tests input/audio/stages_test.cpp)
   target_compile_options(coverseek-audio-tests PRIVATE -Wno-sign-compare)
   target_link_libraries(coverseek-audio-tests PRIVATE coverseek_audio test_support GTest::gtest_main)
   add_test(NAME library-audio COMMAND coverseek-audio-tests --gtest_brief=1)

@@ -1,6 +1,3 @@
-add_executable(coverseek-reader reader.cpp)
-target_link_libraries(coverseek-reader PRIVATE coverseek_decoders)
-
 add_executable(coverseek-program
   program/alignment_text.cpp
   program/arguments.cpp
@@ -20,14 +17,11 @@ target_link_libraries(coverseek-program PRIVATE
   coverseek_library coverseek_base CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(coverseek-program coverseek-reader)
 
-if(COVERSEEK_HAS_AUDIO)
-  add_executable(coverseek-audio-reader audio_reader.cpp)
-  target_link_libraries(coverseek-audio-reader PRIVATE coverseek_audio)
-  add_dependencies(coverseek-program coverseek-audio-reader)
-endif()
-if(TARGET coverseek_cuda)
-  add_dependencies(coverseek-program coverseek_cuda)
-endif()
+foreach(companion coverseek-audio-reader coverseek_cuda)
+  if(TARGET ${companion})
+    add_dependencies(coverseek-program ${companion})
+  endif()
+endforeach()
 
 # Nothing in it is hot, and it is by far the slowest file to optimize.
 set_source_files_properties(program/arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)

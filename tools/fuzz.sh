@@ -24,10 +24,10 @@ echo '{"W_1": {"P_1": {"title": "x"}, "P_2": {}}}' >list/json
 
 for target in "${targets[@]}"; do
   case $target in
-  list) sources=(formats/{csv,file_kind,list_entries}) ;;
-  npy) sources=(formats/{beats,npy}) ;;
+  list) sources=(base/{csv,paths} input/list_entries) ;;
+  npy) sources=(base/npy chroma/beats) ;;
   model)
-    sources=(backend/{plan,spectrum} formats/{file_kind,output_file,safetensors}
+    sources=(backend/{plan,spectrum} base/{output_file,paths,safetensors}
       model/{make_plan,model_file,recipe})
     ;;
   esac

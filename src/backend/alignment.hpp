@@ -39,4 +39,7 @@ struct AlignmentJob {
   std::int32_t key = 0;      ///< 0..11
 };
 
+/// Every H of one job, as a's beats × b's, for tracing its path. The CPU computes it.
+Matrix<std::int16_t> alignment_table(Sequence a, Sequence b, const AlignmentJob& job);
+
 }  // namespace coverseek

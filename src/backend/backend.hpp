@@ -52,9 +52,9 @@ struct Radii {
 
 /// Exact search among fixed rows. No answer depends on the device, the tiling or the threads, and
 /// no queries × rows matrix is stored.
-class Index {
+class VectorIndex {
  public:
-  virtual ~Index() = default;
+  virtual ~VectorIndex() = default;
 
   /// Queries × k, nearest first, for 1 ≤ k ≤ the number of rows. Among equal distances the row with
   /// the lower `tie_order` comes first. That is a permutation, or empty for the rows' own order.
@@ -113,7 +113,7 @@ class Backend {
   /// Keeps its own copy of the steps, of which there is at least one.
   virtual std::unique_ptr<Chain> chain(std::span<const Step> steps) = 0;
   /// `rows`, of which there is at least one, must outlive the index.
-  virtual std::unique_ptr<Index> index(Rows rows, Metric metric) = 0;
+  virtual std::unique_ptr<VectorIndex> index(Rows rows, Metric metric) = 0;
   virtual std::unique_ptr<Aligner> aligner() = 0;
   /// `points`, of which there is at least one, must outlive the result.
   virtual std::unique_ptr<Points> points(MatrixView<const float> points) = 0;

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <string_view>
 
-#include "backend/gpu.hpp"
+#include "backend/devices.hpp"
 #include "backend/spectrum.hpp"
 #include "base/fail.hpp"
 #include "base/random.hpp"

@@ -1,9 +1,9 @@
 #include "coverseek/catalog.hpp"
 
+#include "backend/context.hpp"
 #include "base/fail.hpp"
 #include "catalog/names.hpp"
 #include "catalog/vector_sets.hpp"
-#include "runtime/context.hpp"
 
 namespace coverseek {
 namespace {

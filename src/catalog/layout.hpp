@@ -6,10 +6,6 @@
 
 namespace coverseek {
 
-inline constexpr const char* database_name = "catalog.sqlite";
-inline constexpr const char* shard_folder_name = "shards";
-inline constexpr const char* lock_name = "writer.lock";
-
 inline constexpr int catalog_format = 1;
 inline constexpr int application_id = 0x43565253;  // "CVRS"
 

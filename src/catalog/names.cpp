@@ -6,8 +6,7 @@
 #include <set>
 
 #include "base/fail.hpp"
-#include "formats/file_kind.hpp"
-#include "input/discovery.hpp"
+#include "base/paths.hpp"
 
 namespace coverseek {
 namespace {

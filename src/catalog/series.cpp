@@ -2,7 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/hash.hpp"
-#include "formats/npy.hpp"
+#include "base/npy.hpp"
 
 namespace coverseek {
 namespace fs = std::filesystem;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/file.hpp"
+#include "base/paths.hpp"
 #include "catalog/layout.hpp"
 #include "catalog/sqlite.hpp"
 #include "coverseek/runtime.hpp"

@@ -8,11 +8,11 @@
 #include <functional>
 
 #include "base/fail.hpp"
+#include "base/paths.hpp"
 #include "catalog/names.hpp"
 #include "catalog/vector_sets.hpp"
+#include "chroma/front_ends.hpp"
 #include "coverseek/limits.hpp"
-#include "formats/da_tacos_names.hpp"
-#include "formats/file_kind.hpp"
 
 namespace coverseek {
 namespace {
@@ -94,7 +94,8 @@ void TrackWriter::pass_on_imported_vectors() {
   }
 }
 
-void TrackWriter::expect_files(std::span<const std::string> paths, const Runtime& runtime) {
+void TrackWriter::expect_files(std::span<const std::string> paths, IdOfFile id_of,
+                               const Runtime& runtime) {
   const Names ids = db_.column<std::string>("SELECT id FROM tracks WHERE live AND beats = 0");
   if (ids.empty()) return;
   const NameSet names(ids);
@@ -107,11 +108,10 @@ void TrackWriter::expect_files(std::span<const std::string> paths, const Runtime
     for (std::size_t i = 0; i < ids.size(); ++i) {
       if (files[i].size() > 1) ambiguous.push_back(ids[i]);
       if (files[i].size() != 1) continue;
-      const bool id_is_path = file_kind(files[i][0]) != FileKind::hdf5;
-      const std::string_view id = id_is_path ? files[i][0] : id_in_file_name(files[i][0]);
+      const std::string_view id = id_of(files[i][0]);
       if (id.empty() || key_of(lock_.store(), id) != 0) continue;
       db_.run("UPDATE tracks SET id = ?, stem = nullif(?, '') WHERE live AND id = ?", id,
-              stem_of(id, id_is_path), ids[i]);
+              stem_of(id, id == files[i][0]), ids[i]);
     }
   });
   if (ambiguous.empty()) return;

@@ -49,6 +49,8 @@ class TrackWriter {
     Outcome outcome;
   };
 
+  using IdOfFile = std::string_view (*)(std::string_view path);
+
   explicit TrackWriter(const WriteLock& lock) : lock_(lock), db_(lock.store().db()) {}
 
   /// Commits what `change` does by the functions below, with the new chroma in one shard.
@@ -64,7 +66,7 @@ class TrackWriter {
 
   /// A track that has only imported vectors, and whose id names exactly one of these files, takes
   /// that file's id, so that its chroma will join it.
-  void expect_files(std::span<const std::string> paths, const Runtime& runtime);
+  void expect_files(std::span<const std::string> paths, IdOfFile id_of, const Runtime& runtime);
 
   /// Notes that all of a file's tracks have been put. Retires those that it used to hold.
   void finish_file(const std::string& path, Stamp stamp);

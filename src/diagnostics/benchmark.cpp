@@ -2,14 +2,14 @@
 #include <cmath>
 
 #include "align/pairs.hpp"
+#include "backend/context.hpp"
+#include "backend/devices.hpp"
 #include "backend/distance.hpp"
-#include "backend/gpu.hpp"
 #include "backend/spectrum.hpp"
 #include "base/fail.hpp"
+#include "chroma/tempo_views.hpp"
 #include "coverseek/diagnostics.hpp"
-#include "embed/views.hpp"
 #include "model/parameters.hpp"
-#include "runtime/context.hpp"
 #include "synth/collection.hpp"
 #include "train/algebra.hpp"
 #include "train/dictionary.hpp"
@@ -80,9 +80,9 @@ class Benchmark {
     for (std::uint32_t track = 0; track < chroma_.size(); ++track) pairs.push_back({0, track});
     agree(fmt::format("align a query with {} tracks", pairs.size()), pairs.size(), "pairs",
           [&](Backend& device) {
-            const std::vector<Passages> tracks = passages_of(chroma_, workers);
+            const std::vector<Sections> tracks = prepare_sections(chroma_, workers);
             std::vector<double> scores;
-            for (const BestTrial& best :
+            for (const BestHypothesis& best :
                  align_pairs(tracks, tracks, pairs, *device.aligner(), workers))
               scores.push_back(best.score);
             return scores;
@@ -108,7 +108,7 @@ class Benchmark {
       radii.starts.push_back(radii.values.size());
     }
 
-    std::map<Backend*, std::unique_ptr<Index>> indexes;
+    std::map<Backend*, std::unique_ptr<VectorIndex>> indexes;
     time("load the vectors", rows.size(), "vectors", [&](Backend& device) {
       indexes[&device] = device.index(rows, Metric::euclidean);
       indexes[&device]->nearest(queries.slice(0, 8), 1, {});

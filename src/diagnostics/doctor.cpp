@@ -1,8 +1,7 @@
-#include "backend/cpu/blas.hpp"
-#include "backend/gpu.hpp"
+#include "backend/context.hpp"
+#include "backend/devices.hpp"
 #include "coverseek/diagnostics.hpp"
 #include "input/reader_pool.hpp"
-#include "runtime/context.hpp"
 
 namespace coverseek {
 
@@ -26,7 +25,7 @@ std::vector<Finding> diagnose(const Runtime& runtime) {
     }
   };
   examine("cpu", [&] { return context.cpu().description(); });
-  examine("blas", cpu::blas_description);
+  examine("blas", blas_description);
   const ReaderOptions readers;
   examine("reader", [&] { return try_reader(readers.feature_reader); });
   if (exists(readers.audio_reader)) {

@@ -4,9 +4,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "catalog/layout.hpp"
-#include "formats/da_tacos_names.hpp"
-#include "formats/file_kind.hpp"
+#include "base/paths.hpp"
+#include "input/data_set_names.hpp"
 
 namespace coverseek {
 namespace fs = std::filesystem;
@@ -94,11 +93,6 @@ void drop_other_features(std::vector<std::string>& files, Feature feature) {
 }
 
 }  // namespace
-
-std::string path_id(const fs::path& path) {
-  const fs::path absolute = fs::absolute(path);
-  return fs::weakly_canonical(absolute.parent_path()) / absolute.filename();
-}
 
 Discovery discover(std::span<const fs::path> inputs, Feature feature) {
   Walk walk;

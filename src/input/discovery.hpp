@@ -10,10 +10,6 @@
 
 namespace coverseek {
 
-/// A file's path as its id: absolute, with the links among its folders resolved. A link to a file
-/// keeps its own name and folder, which may be how the user has labelled it.
-std::string path_id(const std::filesystem::path& path);
-
 struct Discovery {
   std::vector<std::string> files;  ///< as `path_id`s, each once
   /// The input folders and the targets of links in them, resolved, if they hold track files.

@@ -13,7 +13,7 @@
 
 #include "base/file.hpp"
 #include "coverseek/track.hpp"
-#include "formats/track_file.hpp"
+#include "input/track_file.hpp"
 
 namespace coverseek {
 

@@ -17,7 +17,7 @@
 #include <thread>
 
 #include "base/fail.hpp"
-#include "formats/file_kind.hpp"
+#include "base/paths.hpp"
 
 namespace coverseek {
 namespace {

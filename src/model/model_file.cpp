@@ -7,10 +7,10 @@
 #include "backend/spectrum.hpp"
 #include "base/fail.hpp"
 #include "base/hash.hpp"
+#include "base/output_file.hpp"
 #include "base/overloaded.hpp"
+#include "base/safetensors.hpp"
 #include "base/text.hpp"
-#include "formats/output_file.hpp"
-#include "formats/safetensors.hpp"
 #include "model/parameters.hpp"
 
 namespace coverseek {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "backend/plan.hpp"
+#include "base/safetensors.hpp"
 #include "coverseek/model.hpp"
-#include "formats/safetensors.hpp"
 
 namespace coverseek {
 

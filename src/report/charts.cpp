@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "eval/scores.hpp"
 #include "report/markup.hpp"
+#include "search/scores.hpp"
 
 namespace coverseek {
 namespace {

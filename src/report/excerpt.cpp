@@ -44,7 +44,7 @@ long tick_step(double span, bool timed) {
 Excerpt::Excerpt(const Track& track, const Comparison& comparison, std::size_t side)
     : track_(track),
       match_(side == 0 ? comparison.alignment.a : comparison.alignment.b),
-      pace_(pace_on(comparison, side)),
+      view_(pace_on(comparison, side)),
       size_(std::min(track.chroma.size(), most_shown_beats)) {
   const std::size_t beats = track.chroma.size();
   if (beats == 0) fail("{}: has no beats", track.id);
@@ -56,8 +56,8 @@ Excerpt::Excerpt(const Track& track, const Comparison& comparison, std::size_t s
 
 std::vector<Harmony> Excerpt::harmonies() const {
   // At half tempo, the beats are paired as they were on the path.
-  const std::size_t skipped = (match_.first_beat - first_) & pace_;
-  return Passage(chroma().subspan(skipped)).paces[pace_].beats;
+  const std::size_t skipped = (match_.first_beat - first_) & view_;
+  return Section(chroma().subspan(skipped)).views[view_].beats;
 }
 
 double Excerpt::place(std::size_t beat) const {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "align/passage.hpp"
+#include "align/harmony.hpp"
 #include "coverseek/compare.hpp"
 
 namespace coverseek {
@@ -34,7 +34,7 @@ class Excerpt {
  private:
   const Track& track_;
   Stretch match_;
-  std::size_t pace_ = 0;
+  std::size_t view_ = 0;
   std::size_t first_ = 0;
   std::size_t size_ = 0;
   bool timed_;

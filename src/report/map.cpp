@@ -4,14 +4,14 @@
 
 #include <numeric>
 
+#include "backend/context.hpp"
 #include "backend/distance.hpp"
 #include "base/fail.hpp"
 #include "base/random.hpp"
-#include "embed/track_vectors.hpp"
+#include "index/track_vectors.hpp"
 #include "report/markup.hpp"
 #include "report/tsne.hpp"
 #include "report/words.hpp"
-#include "runtime/context.hpp"
 
 namespace coverseek {
 namespace {

@@ -1,16 +1,16 @@
 #include <fmt/format.h>
 
+#include "backend/context.hpp"
 #include "base/fail.hpp"
+#include "base/output_file.hpp"
 #include "catalog/store.hpp"
 #include "coverseek/report.hpp"
-#include "eval/scores.hpp"
-#include "formats/output_file.hpp"
 #include "report/caveats.hpp"
 #include "report/charts.hpp"
 #include "report/map.hpp"
 #include "report/markup.hpp"
 #include "report/words.hpp"
-#include "runtime/context.hpp"
+#include "search/scores.hpp"
 
 namespace coverseek {
 namespace {

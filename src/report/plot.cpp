@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "formats/output_file.hpp"
+#include "base/output_file.hpp"
 #include "report/excerpt.hpp"
 #include "report/markup.hpp"
 #include "report/png.hpp"

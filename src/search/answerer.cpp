@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/context.hpp"
+#include "backend/context.hpp"
 
 namespace coverseek {
 
@@ -38,7 +38,7 @@ std::vector<Answerer::Ranking> Answerer::rank(std::span<const Probe> probes, std
   // A head that is shorter than k holds fewer than k of the nearest, so those suffice for the rest.
   auto nearest = ranker_->nearest(probes, needs_rest ? k : 0);
   for (std::size_t q = 0; q < probes.size(); ++q) {
-    auto& [best, trials, aligned] = rankings[q];
+    auto& [best, hypotheses, aligned] = rankings[q];
     std::vector<Contender>& head = heads[q];
     aligned = head.size();
     if (head.size() > k) {
@@ -50,7 +50,7 @@ std::vector<Answerer::Ranking> Answerer::rank(std::span<const Probe> probes, std
     std::vector<std::uint32_t> taken;
     for (const Contender& contender : std::span(head).first(std::min(k, head.size()))) {
       best.push_back({contender.distance, taken.emplace_back(contender.row)});
-      trials.push_back(contender.best);
+      hypotheses.push_back(contender.best);
     }
     std::ranges::sort(taken);
     for (const Neighbour& neighbour : nearest[q]) {
@@ -73,7 +73,7 @@ std::vector<std::vector<Match>> Answerer::describe(std::span<const Probe> probes
   Keys aligned_keys;
   for (std::size_t q = 0; q < rankings.size(); ++q) {
     for (const Neighbour& found : rankings[q].best) rows.push_back(found.row);
-    for (std::size_t i = 0; i < rankings[q].trials.size(); ++i) {
+    for (std::size_t i = 0; i < rankings[q].hypotheses.size(); ++i) {
       aligned.emplace_back(q, i);
       aligned_keys.push_back(candidates_[rankings[q].best[i].row]);
     }
@@ -91,7 +91,7 @@ std::vector<std::vector<Match>> Answerer::describe(std::span<const Probe> probes
   workers.for_each(aligned.size(), [&](std::size_t pair, std::size_t) {
     const auto [q, i] = aligned[pair];
     matches[q][i].alignment = explain(probes[q].track, {tracks.chroma[pair], tracks.times[pair]},
-                                      rankings[q].trials[i], rivals_of(probes[q]))
+                                      rankings[q].hypotheses[i], rivals_of(probes[q]))
                                   .alignment;
   });
   return matches;
@@ -113,7 +113,7 @@ void Answerer::answer(std::span<const Query> queries, std::size_t k, const Answe
                   .device = runtime_.device()};
     if (query.problem.empty() && k > 0) {
       answer.rerank = rankings[q].aligned;
-      if (answer.rerank > 0 && std::ranges::none_of(rankings[q].trials, &BestTrial::score))
+      if (answer.rerank > 0 && std::ranges::none_of(rankings[q].hypotheses, &BestHypothesis::score))
         notice_if_featureless(query.name, query.probe.track.chroma, runtime_);
       answer.matches = std::move(matches[q++]);
     }

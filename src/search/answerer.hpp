@@ -31,8 +31,8 @@ class Answerer {
 
  private:
   struct Ranking {
-    std::vector<Neighbour> best;    ///< at most k
-    std::vector<BestTrial> trials;  ///< of the first of them
+    std::vector<Neighbour> best;             ///< at most k
+    std::vector<BestHypothesis> hypotheses;  ///< of the first of them
     std::size_t aligned = 0;
   };
 

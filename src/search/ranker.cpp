@@ -2,9 +2,9 @@
 
 #include <numeric>
 
+#include "backend/context.hpp"
 #include "backend/distance.hpp"
 #include "base/fail.hpp"
-#include "runtime/context.hpp"
 
 namespace coverseek {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "align/explain.hpp"
+#include "align/path.hpp"
 #include "backend/backend.hpp"
-#include "embed/track_vectors.hpp"
+#include "index/track_vectors.hpp"
 
 namespace coverseek {
 
@@ -35,7 +35,7 @@ class Ranker {
   /// At most `k` for each probe, without its own track. Equal distances go by id.
   std::vector<std::vector<Neighbour>> nearest(std::span<const Probe> probes, std::size_t k);
 
-  /// See `Index::count_within`.
+  /// See `VectorIndex::count_within`.
   std::vector<std::uint32_t> count_within(std::span<const float* const> queries,
                                           const Radii& radii);
 
@@ -65,7 +65,7 @@ class Ranker {
   std::size_t depth_;
   TrackVectors vectors_;
   Backend* backend_ = nullptr;
-  std::unique_ptr<Index> index_;
+  std::unique_ptr<VectorIndex> index_;
   std::vector<std::uint32_t> id_order_;  // each row's place by id; empty until a tie needs it
 };
 

@@ -4,10 +4,10 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "backend/context.hpp"
+#include "chroma/silence.hpp"
+#include "chroma/tempo_views.hpp"
 #include "coverseek/embed.hpp"
-#include "embed/silence.hpp"
-#include "embed/views.hpp"
-#include "runtime/context.hpp"
 
 namespace coverseek {
 namespace {
@@ -102,12 +102,12 @@ void Reranker::align(std::span<const Probe> probes, std::vector<std::vector<Cont
   const Workers& workers = runtime_.context().workers();
   std::vector<Chroma> chroma;
   for (const Probe& probe : probes) chroma.push_back(probe.track.chroma);
-  const std::vector<Passages> queries = passages_of(chroma, workers);
+  const std::vector<Sections> queries = prepare_sections(chroma, workers);
 
   std::vector<std::pair<Contender*, std::uint32_t>> wanted;  // with the probe
   double work = 0;
   for (std::uint32_t q = 0; q < probes.size(); ++q) {
-    if (std::ranges::all_of(queries[q], &Passage::featureless)) continue;
+    if (std::ranges::all_of(queries[q], &Section::featureless)) continue;
     for (Contender& contender : lists[q]) wanted.emplace_back(&contender, q);
     work += pair_work * static_cast<double>(queries[q].size() * lists[q].size());
   }
@@ -129,8 +129,9 @@ void Reranker::align(std::span<const Probe> probes, std::vector<std::vector<Cont
       }
       pairs.push_back({end->second, static_cast<std::uint32_t>(keys.size() - 1)});
     }
-    const std::vector<Passages> candidates = passages_of(ChromaBatch(store_, keys).chroma, workers);
-    for (const BestTrial& best : align_pairs(queries, candidates, pairs, *aligner_, workers))
+    const std::vector<Sections> candidates =
+        prepare_sections(ChromaBatch(store_, keys).chroma, workers);
+    for (const BestHypothesis& best : align_pairs(queries, candidates, pairs, *aligner_, workers))
       first++->first->best = best;
   }
 }

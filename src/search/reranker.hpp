@@ -9,7 +9,7 @@ namespace coverseek {
 
 /// A candidate that was aligned with the query.
 struct Contender : Neighbour {
-  BestTrial best;
+  BestHypothesis best;
 
   /// Lower is better.
   [[nodiscard]] std::pair<double, double> standing() const { return {-best.score, distance}; }

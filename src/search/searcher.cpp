@@ -1,11 +1,11 @@
+#include "backend/context.hpp"
 #include "base/fail.hpp"
+#include "chroma/front_ends.hpp"
 #include "coverseek/embed.hpp"
 #include "coverseek/search.hpp"
-#include "embed/front_ends.hpp"
-#include "formats/da_tacos_names.hpp"
+#include "index/front_ends.hpp"
 #include "input/discovery.hpp"
 #include "input/reader_pool.hpp"
-#include "runtime/context.hpp"
 #include "search/answerer.hpp"
 
 namespace coverseek {

@@ -5,10 +5,10 @@
 #include <complex>
 #include <numbers>
 
+#include "backend/context.hpp"
 #include "base/fail.hpp"
 #include "base/file.hpp"
 #include "base/random.hpp"
-#include "runtime/context.hpp"
 #include "synth/collection.hpp"
 
 namespace coverseek {

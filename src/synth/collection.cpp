@@ -1,10 +1,10 @@
 #include "synth/collection.hpp"
 
-#include "add/outcomes.hpp"
+#include "backend/context.hpp"
 #include "base/fail.hpp"
 #include "coverseek/limits.hpp"
-#include "embed/track_vectors.hpp"
-#include "runtime/context.hpp"
+#include "index/outcomes.hpp"
+#include "index/track_vectors.hpp"
 #include "synth/song.hpp"
 
 namespace coverseek {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "chroma/tempo_views.hpp"
 #include "coverseek/limits.hpp"
-#include "embed/views.hpp"
 
 namespace coverseek {
 

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "runtime/context.hpp"
+#include "backend/context.hpp"
 #include "train/algebra.hpp"
 
 namespace coverseek {

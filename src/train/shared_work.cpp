@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "embed/batches.hpp"
+#include "index/batches.hpp"
 #include "model/parameters.hpp"
 #include "train/dictionary.hpp"
 

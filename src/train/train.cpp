@@ -2,12 +2,12 @@
 
 #include <set>
 
+#include "backend/context.hpp"
 #include "backend/spectrum.hpp"
 #include "base/fail.hpp"
-#include "embed/batches.hpp"
-#include "embed/views.hpp"
+#include "chroma/tempo_views.hpp"
+#include "index/batches.hpp"
 #include "model/parameters.hpp"
-#include "runtime/context.hpp"
 #include "train/algebra.hpp"
 #include "train/copies.hpp"
 #include "train/hubs.hpp"

@@ -1,5 +1,5 @@
-#include "align/passage.hpp"
-#include "embed/views.hpp"
+#include "align/harmony.hpp"
+#include "chroma/tempo_views.hpp"
 #include "support/fixtures.hpp"
 #include "support/property.hpp"
 #include "support/songs.hpp"

@@ -1,4 +1,4 @@
-#include "backend/cpu/align.hpp"
+#include "backend/alignment.hpp"
 #include "support/backends.hpp"
 #include "support/property.hpp"
 #include "support/samples.hpp"
@@ -63,7 +63,7 @@ TEST_P(Aligning, EqualsTheDefinitionAtAnySize) {
                         std::int32_t(random.chance(0.5) ? random.below(12) : 0)});
         const auto table = plain_table(all[a], all[b], jobs.back());
         expected.push_back(std::ranges::max(table.values()));
-        RC_ASSERT(cpu::alignment_table(all[a], all[b], jobs.back()) == table);
+        RC_ASSERT(alignment_table(all[a], all[b], jobs.back()) == table);
       }
     }
     RC_ASSERT(align(all, jobs) == expected);

@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "backend/cpu/cpu.hpp"
-#include "backend/gpu.hpp"
+#include "backend/devices.hpp"
 #include "support/backends.hpp"
 
 namespace coverseek {
@@ -20,7 +19,7 @@ class WrongHop final : public Backend {
     return inner_.embedder(wrong);
   }
   std::unique_ptr<Chain> chain(std::span<const Step> steps) override { return inner_.chain(steps); }
-  std::unique_ptr<Index> index(Rows rows, Metric metric) override {
+  std::unique_ptr<VectorIndex> index(Rows rows, Metric metric) override {
     return inner_.index(rows, metric);
   }
   std::unique_ptr<Aligner> aligner() override { return inner_.aligner(); }

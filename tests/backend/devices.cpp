@@ -4,8 +4,7 @@
 
 #include <cstdlib>
 
-#include "backend/cpu/cpu.hpp"
-#include "backend/gpu.hpp"
+#include "backend/devices.hpp"
 #include "support/backends.hpp"
 
 namespace coverseek {

@@ -1,4 +1,4 @@
-#include "backend/gpu.hpp"
+#include "backend/devices.hpp"
 #include "support/backends.hpp"
 
 namespace coverseek {

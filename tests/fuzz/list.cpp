@@ -1,4 +1,4 @@
-#include "formats/list_entries.hpp"
+#include "input/list_entries.hpp"
 #include "target.hpp"
 
 void read_input(coverseek::Bytes bytes) {

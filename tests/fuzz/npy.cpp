@@ -1,4 +1,4 @@
-#include "formats/npy.hpp"
+#include "base/npy.hpp"
 
 #include "coverseek/track.hpp"
 #include "target.hpp"

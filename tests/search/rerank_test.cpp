@@ -1,4 +1,4 @@
-#include "embed/views.hpp"
+#include "chroma/tempo_views.hpp"
 #include "support/fixtures.hpp"
 #include "support/songs.hpp"
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "base/npy.hpp"
 #include "base/temporary_folder.hpp"
 #include "coverseek/coverseek.hpp"
-#include "formats/npy.hpp"
 #include "support/samples.hpp"
 
 namespace coverseek {

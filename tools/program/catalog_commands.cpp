@@ -3,10 +3,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/fail.hpp"
+#include "base/npy.hpp"
+#include "base/output_file.hpp"
 #include "commands.hpp"
-#include "formats/list_entries.hpp"
-#include "formats/npy.hpp"
-#include "formats/output_file.hpp"
+#include "input/list_entries.hpp"
 #include "status_line.hpp"
 
 namespace coverseek::program {

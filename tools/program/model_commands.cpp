@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/fail.hpp"
+#include "base/output_file.hpp"
 #include "commands.hpp"
-#include "formats/output_file.hpp"
 
 namespace coverseek::program {
 

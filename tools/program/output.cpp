@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "base/csv.hpp"
 #include "base/file.hpp"
-#include "formats/csv.hpp"
 #include "status_line.hpp"
 
 namespace coverseek::program {

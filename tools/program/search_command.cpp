@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "alignment_text.hpp"
+#include "base/csv.hpp"
 #include "base/fail.hpp"
 #include "commands.hpp"
-#include "formats/csv.hpp"
 #include "status_line.hpp"
 
 namespace coverseek::program {

@@ -3,7 +3,7 @@
 
 #include "base/fail.hpp"
 #include "choices.hpp"
-#include "formats/beats.hpp"
+#include "chroma/beats.hpp"
 #include "jobs.hpp"
 
 namespace coverseek::python {

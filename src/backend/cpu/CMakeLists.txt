@@ -1,5 +1,5 @@
 # Each of these includes itself once for each instruction set.
-set(kernels align.cpp fourier.cpp multiply.cpp pool.cpp rowwise.cpp sieve.cpp)
+set(kernels align.cpp fourier.cpp multiply.cpp pool.cpp rowwise.cpp filter.cpp)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Left to where the linker puts it, the product's loop is up to a tenth slower.
 set_source_files_properties(multiply.cpp PROPERTIES COMPILE_OPTIONS -falign-loops=64)
@@ -13,7 +13,7 @@ add_library(coverseek_cpu STATIC
   embedder.cpp
   index.cpp
   points.cpp
-  sketches.cpp)
+  quantized_rows.cpp)
 target_link_libraries(coverseek_cpu PUBLIC coverseek_base PkgConfig::coverseek_hwy ${CMAKE_DL_LIBS})
 
 # Each kernel is built for SSSE3, AVX2, and AVX-512 without and with VNNI; or for NEON. Highway

@@ -1,6 +1,6 @@
 // A row of H depends only on the two before it, so a row is computed with a beat of b in each lane.
 
-#include "backend/cpu/align.hpp"
+#include "backend/alignment.hpp"
 
 #include <algorithm>
 
@@ -140,12 +140,14 @@ std::unique_ptr<Aligner> make_aligner(Resources resources) {
   return std::make_unique<CpuAligner>(resources.workers);
 }
 
-Matrix<std::int16_t> alignment_table(Sequence a, Sequence b, const AlignmentJob& job) {
+}  // namespace coverseek::cpu
+
+coverseek::Matrix<std::int16_t> coverseek::alignment_table(Sequence a, Sequence b,
+                                                           const AlignmentJob& job) {
+  using namespace cpu;
   Matrix<std::int16_t> table(a.size(), b.size());
   Grid<std::int16_t> scratch;
   HWY_DYNAMIC_DISPATCH(sweep)(a, b, job, scratch, &table);
   return table;
 }
-
-}  // namespace coverseek::cpu
 #endif

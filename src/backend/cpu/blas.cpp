@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "backend/devices.hpp"
 #include "base/fail.hpp"
 
 namespace coverseek::cpu {
@@ -154,6 +155,8 @@ Eigenpairs direct_eigenpairs(Matrix<double> a, Matrix<double> b, std::size_t cou
   return pairs;
 }
 
-std::string blas_description() { return routine<const char*()>("openblas_get_config")(); }
-
 }  // namespace coverseek::cpu
+
+std::string coverseek::blas_description() {
+  return cpu::routine<const char*()>("openblas_get_config")();
+}

@@ -26,7 +26,4 @@ void orthonormalize(Matrix<double>& rows);
 /// `Backend::eigenpairs` by LAPACK, in time that is cubic however few are wanted.
 Eigenpairs direct_eigenpairs(Matrix<double> a, Matrix<double> b, std::size_t count);
 
-/// The library's version and the kernels that it runs.
-std::string blas_description();
-
 }  // namespace coverseek::cpu

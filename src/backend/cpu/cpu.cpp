@@ -1,4 +1,4 @@
-#include "backend/cpu/cpu.hpp"
+#include "backend/devices.hpp"
 
 #include <fmt/core.h>
 
@@ -29,7 +29,7 @@ class CpuBackend final : public Backend {
     return cpu::make_chain(steps, resources_);
   }
 
-  std::unique_ptr<Index> index(Rows rows, Metric metric) override {
+  std::unique_ptr<VectorIndex> index(Rows rows, Metric metric) override {
     return cpu::make_index(rows, metric, resources_);
   }
 

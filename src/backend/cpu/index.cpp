@@ -4,14 +4,14 @@
 #include <optional>
 
 #include "backend/cpu/parts.hpp"
+#include "backend/cpu/quantized_rows.hpp"
 #include "backend/cpu/shortlist.hpp"
-#include "backend/cpu/sketches.hpp"
 
 namespace coverseek::cpu {
 namespace {
 
-/// Making the sketches costs about as much as scanning the rows for this many queries.
-constexpr std::size_t queries_to_sketch = 4;
+/// Making the quantized costs about as much as scanning the rows for this many queries.
+constexpr std::size_t queries_to_quantize = 4;
 /// The filter's work grows with a query's radii. Past this many, a scan and a bisection cost less.
 constexpr std::size_t most_filtered_radii = 128;
 /// A task's queries stay in the second cache while the rows stream past.
@@ -26,15 +26,15 @@ struct Task {
   std::size_t end_row;
 };
 
-class CpuIndex final : public Index {
+class CpuVectorIndex final : public VectorIndex {
  public:
-  CpuIndex(Rows rows, Metric metric, Resources resources)
+  CpuVectorIndex(Rows rows, Metric metric, Resources resources)
       : rows_(rows), metric_(metric), resources_(resources) {}
 
   Matrix<Neighbour> nearest(Rows queries, std::size_t k,
                             std::span<const std::uint32_t> tie_order) override {
     const Selection selection{rows_, metric_, k, tie_order};
-    const Sketches* sketches = sketches_for(queries.size());
+    const QuantizedRows* quantized = quantized_for(queries.size());
     Matrix<Neighbour> result(queries.size(), k);
     std::ranges::fill(result.values(), Neighbour{NAN});  // which only a damaged row leaves there
     std::vector<std::size_t> found(queries.size());
@@ -42,7 +42,7 @@ class CpuIndex final : public Index {
 
     const std::size_t query_bytes = 2 * k * (sizeof(Candidate) + sizeof(Neighbour));
     for_each_task(queries, query_bytes, [&](const Task& task) {
-      std::vector<Shortlist> shortlists = shortlist(task, selection, sketches);
+      std::vector<Shortlist> shortlists = shortlist(task, selection, quantized);
       for (std::size_t i = 0; i < shortlists.size(); ++i) {
         const std::size_t q = task.first_query + i;
         std::vector<Neighbour> best = shortlists[i].finish();
@@ -57,10 +57,10 @@ class CpuIndex final : public Index {
   }
 
   std::vector<std::uint32_t> count_within(Rows queries, const Radii& radii) override {
-    const Sketches* sketches = sketches_for(queries.size());
+    const QuantizedRows* quantized = quantized_for(queries.size());
     std::vector<std::uint32_t> totals(radii.values.size());
     for_each_task(queries, 0, [&](const Task& task) {
-      const std::vector<std::uint32_t> counts = count(task, radii, sketches);
+      const std::vector<std::uint32_t> counts = count(task, radii, quantized);
       for (std::size_t i = 0; i < counts.size(); ++i) {
         std::atomic_ref(totals[radii.starts[task.first_query] + i]) += counts[i];
       }
@@ -70,12 +70,12 @@ class CpuIndex final : public Index {
 
  private:
   /// Null while scanning is cheaper, and for the Manhattan metric.
-  const Sketches* sketches_for(std::size_t queries) {
+  const QuantizedRows* quantized_for(std::size_t queries) {
     queries_seen_ += queries;
-    if (!sketches_ && metric_ != Metric::manhattan && queries_seen_ >= queries_to_sketch) {
-      sketches_.emplace(rows_, metric_, resources_.workers);
+    if (!quantized_ && metric_ != Metric::manhattan && queries_seen_ >= queries_to_quantize) {
+      quantized_.emplace(rows_, metric_, resources_.workers);
     }
-    return sketches_ ? &*sketches_ : nullptr;
+    return quantized_ ? &*quantized_ : nullptr;
   }
 
   /// Splits the queries among the workers, and the rows too if the queries are few.
@@ -90,7 +90,7 @@ class CpuIndex final : public Index {
     const std::size_t slices = groups >= workers ? 1 : divide_up(2 * workers, groups);
     if (slices == 1) groups = round_up(groups, workers);
     const std::size_t group = round_up(divide_up(queries.size(), groups), tile_rows);
-    const std::size_t slice = round_up(divide_up(rows_.size(), slices), sieve_rows);
+    const std::size_t slice = round_up(divide_up(rows_.size(), slices), filter_block);
 
     resources_.workers.for_each(groups * slices, [&](std::size_t index, std::size_t) {
       const std::size_t query = index / slices * group;
@@ -118,24 +118,25 @@ class CpuIndex final : public Index {
   }
 
   std::vector<Shortlist> shortlist(const Task& task, const Selection& selection,
-                                   const Sketches* sketches) const {
+                                   const QuantizedRows* quantized) const {
     std::vector<Shortlist> lists;
     for (const float* query : task.queries.pointers) lists.emplace_back(selection, query);
-    if (sketches == nullptr) {
+    if (quantized == nullptr) {
       scan(task, [&](auto q, auto row, double distance) { lists[q].offer({distance, row}); });
       return lists;
     }
-    Candidate candidates[sieve_rows];
-    sketches->sweep(task.queries, task.first_row, task.end_row, [&](auto q, const auto& estimates) {
-      const std::size_t count = sift(estimates, lists[q].limit(), candidates);
-      if (count > 0) lists[q].offer({candidates, count});
-    });
+    Candidate candidates[filter_block];
+    quantized->sweep(
+        task.queries, task.first_row, task.end_row, [&](auto q, const auto& estimates) {
+          const std::size_t count = filter_rows(estimates, lists[q].limit(), candidates);
+          if (count > 0) lists[q].offer({candidates, count});
+        });
     return lists;
   }
 
   /// The counts for the radii of the task's queries.
   std::vector<std::uint32_t> count(const Task& task, const Radii& all,
-                                   const Sketches* sketches) const {
+                                   const QuantizedRows* quantized) const {
     const auto starts = std::span(all.starts).subspan(task.first_query, task.queries.size() + 1);
     const auto radii = std::span(all.values).subspan(starts[0], starts.back() - starts[0]);
     const auto of_query = [&](auto& values, std::size_t q) {
@@ -143,7 +144,7 @@ class CpuIndex final : public Index {
     };
     std::vector<std::uint32_t> counts(radii.size());
 
-    if (sketches == nullptr || radii.size() > most_filtered_radii * task.queries.size()) {
+    if (quantized == nullptr || radii.size() > most_filtered_radii * task.queries.size()) {
       scan(task, [&](std::size_t q, std::uint32_t, double distance) {
         const auto own = of_query(radii, q);
         const std::size_t first_within = std::ranges::lower_bound(own, distance) - own.begin();
@@ -163,27 +164,28 @@ class CpuIndex final : public Index {
     for (std::size_t q = 0; q < task.queries.size(); ++q) {
       most_radii = std::max(most_radii, of_query(radii, q).size());
     }
-    std::vector<Doubt> doubts(most_radii * sieve_rows);
+    std::vector<OpenPair> open_pairs(most_radii * filter_block);
     // Doubts wait while their rows are fetched from memory.
     constexpr std::size_t most_waiting = 16;
-    std::vector<std::pair<std::size_t, Doubt>> waiting;
+    std::vector<std::pair<std::size_t, OpenPair>> waiting;
     const auto settle = [&] {
-      for (const auto& [q, doubt] : waiting) {
+      for (const auto& [q, pair] : waiting) {
         double distance = 0;
-        exact_distances(metric_, task.queries[q], rows_.slice(doubt.row, 1), &distance);
-        of_query(counts, q)[doubt.limit] += distance <= of_query(radii, q)[doubt.limit] ? 1 : 0;
+        exact_distances(metric_, task.queries[q], rows_.slice(pair.row, 1), &distance);
+        of_query(counts, q)[pair.limit] += distance <= of_query(radii, q)[pair.limit] ? 1 : 0;
       }
       waiting.clear();
     };
-    sketches->sweep(task.queries, task.first_row, task.end_row, [&](auto q, const auto& estimates) {
-      if (waiting.size() >= most_waiting) settle();
-      const std::size_t count =
-          count_nearer(estimates, of_query(limits, q), of_query(counts, q).data(), doubts.data());
-      for (const Doubt& doubt : std::span(doubts).first(count)) {
-        prefetch(rows_, doubt.row);
-        waiting.emplace_back(q, doubt);
-      }
-    });
+    quantized->sweep(
+        task.queries, task.first_row, task.end_row, [&](auto q, const auto& estimates) {
+          if (waiting.size() >= most_waiting) settle();
+          const std::size_t count = count_nearer(estimates, of_query(limits, q),
+                                                 of_query(counts, q).data(), open_pairs.data());
+          for (const OpenPair& pair : std::span(open_pairs).first(count)) {
+            prefetch(rows_, pair.row);
+            waiting.emplace_back(q, pair);
+          }
+        });
     settle();
     return counts;
   }
@@ -192,13 +194,13 @@ class CpuIndex final : public Index {
   Metric metric_;
   Resources resources_;
   std::size_t queries_seen_ = 0;
-  std::optional<Sketches> sketches_;
+  std::optional<QuantizedRows> quantized_;
 };
 
 }  // namespace
 
-std::unique_ptr<Index> make_index(Rows rows, Metric metric, Resources resources) {
-  return std::make_unique<CpuIndex>(rows, metric, resources);
+std::unique_ptr<VectorIndex> make_index(Rows rows, Metric metric, Resources resources) {
+  return std::make_unique<CpuVectorIndex>(rows, metric, resources);
 }
 
 }  // namespace coverseek::cpu

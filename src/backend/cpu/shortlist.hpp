@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
-#include "backend/cpu/sieve.hpp"
+#include "backend/cpu/filter.hpp"
 
 namespace coverseek::cpu {
 

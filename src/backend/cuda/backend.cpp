@@ -2,7 +2,7 @@
 
 #include "backend/cuda/operations.hpp"
 #include "backend/cuda/solver.hpp"
-#include "backend/gpu.hpp"
+#include "backend/devices.hpp"
 
 namespace coverseek::gpu {
 namespace {
@@ -20,7 +20,7 @@ class CudaBackend final : public Backend {
   std::unique_ptr<Chain> chain(std::span<const Step> steps) override {
     return make_chain(device_, steps);
   }
-  std::unique_ptr<Index> index(Rows rows, Metric metric) override {
+  std::unique_ptr<VectorIndex> index(Rows rows, Metric metric) override {
     return make_index(device_, rows, metric);
   }
   std::unique_ptr<Aligner> aligner() override { return make_aligner(device_); }

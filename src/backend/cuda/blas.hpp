@@ -2,7 +2,7 @@
 
 #include <cublas_v2.h>
 
-#include "backend/cuda/stream.hpp"
+#include "kernels/stream.hpp"
 
 namespace coverseek::gpu {
 

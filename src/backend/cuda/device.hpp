@@ -6,10 +6,10 @@
 #include <string>
 
 #include "backend/cuda/blas.hpp"
-#include "backend/cuda/memory.hpp"
-#include "backend/cuda/stream.hpp"
 #include "base/workers.hpp"
 #include "coverseek/matrix.hpp"
+#include "kernels/memory.hpp"
+#include "kernels/stream.hpp"
 
 namespace coverseek::gpu {
 

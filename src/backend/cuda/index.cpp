@@ -47,9 +47,9 @@ std::size_t direction_bytes(std::size_t dimensions, Metric metric) {
 }
 
 /// Half of the budget is for rows, a quarter for queries and an eighth for marks.
-class CudaIndex final : public Index {
+class CudaVectorIndex final : public VectorIndex {
  public:
-  CudaIndex(const Device& device, Rows rows, Metric metric)
+  CudaVectorIndex(const Device& device, Rows rows, Metric metric)
       : device_(device),
         budget_(device.budget()),
         direction_bytes_(direction_bytes(rows.dimensions, metric)),
@@ -234,8 +234,8 @@ class CudaIndex final : public Index {
 
 }  // namespace
 
-std::unique_ptr<Index> make_index(Device& device, Rows rows, Metric metric) {
-  return std::make_unique<CudaIndex>(device, rows, metric);
+std::unique_ptr<VectorIndex> make_index(Device& device, Rows rows, Metric metric) {
+  return std::make_unique<CudaVectorIndex>(device, rows, metric);
 }
 
 }  // namespace coverseek::gpu

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "kernels/views.hpp"
+
+namespace coverseek::gpu {
+
+enum class Place : std::uint8_t { device, pinned };
+
+/// Memory that only grows, so that a warm job allocates nothing.
+class Allocation {
+ public:
+  explicit Allocation(Place place) : memory_(nullptr, Free{place}) {}
+
+  /// Growing waits for the device, and loses the contents.
+  void* reserve(std::size_t bytes);
+
+ private:
+  struct Free {
+    Place place;
+    void operator()(void* memory) const;
+  };
+
+  std::unique_ptr<void, Free> memory_;
+  std::size_t bytes_ = 0;
+};
+
+/// Each call gives room with undefined contents, and ends the views that earlier calls gave.
+template <class T>
+class DeviceBuffer {
+ public:
+  DeviceSpan<T> span(std::size_t size) {
+    return DeviceSpan<T>(static_cast<T*>(allocation_.reserve(size * sizeof(T))), size);
+  }
+
+  /// The pitch is a multiple of `alignment`.
+  DeviceMatrix<T> matrix(std::size_t rows, std::size_t columns, std::size_t alignment = 1) {
+    return {span(rows * round_up(columns, alignment)), rows, columns};
+  }
+
+ private:
+  Allocation allocation_{Place::device};
+};
+
+/// Host memory that the device copies from and to while the host does something else.
+template <class T>
+class PinnedBuffer {
+ public:
+  std::span<T> span(std::size_t size) {
+    return {static_cast<T*>(allocation_.reserve(size * sizeof(T))), size};
+  }
+
+ private:
+  Allocation allocation_{Place::pinned};
+};
+
+}  // namespace coverseek::gpu

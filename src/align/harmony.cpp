@@ -1,0 +1,146 @@
+#include "align/harmony.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/file.hpp"
+#include "base/portable.hpp"
+#include "chroma/silence.hpp"
+
+namespace coverseek {
+namespace {
+
+constexpr int pitches = pitch_classes;
+using Frames = Eigen::Matrix<float, pitches, Eigen::Dynamic>;
+using Frame = Eigen::Matrix<float, pitches, 1>;
+using Square = Eigen::Matrix<float, pitches, pitches>;
+
+/// About three minutes. Each section shares at least half of itself with the next.
+constexpr std::size_t section_beats = 384;
+/// The mean squared distance of a section's beats from their mean is about 0.5 in music.
+constexpr float least_variation = 0.02F;
+/// Of the harmonies. With it, no sequence can total more than 16 bits.
+constexpr float typical_length = 52;
+
+/// Takes off half of the mean of the six bars around each beat, so that a chord that is held, or a
+/// section's own key, counts for less than a change does.
+Frames without_slow_part(const Frames& frames) {
+  constexpr Eigen::Index reach = 12;
+  Frames fast(pitches, frames.cols());
+  Frame sum = frames.leftCols(reach).rowwise().sum();
+  for (Eigen::Index n = 0; n < frames.cols(); ++n) {
+    if (n + reach < frames.cols()) sum += frames.col(n + reach);
+    if (n > reach) sum -= frames.col(n - reach - 1);
+    fast.col(n) = frames.col(n) - (0.5F / (2 * reach + 1)) * sum;
+  }
+  return fast;
+}
+
+/// Evens out, part of the way, how much each combination of pitches varies. What is rare in a
+/// song tells more than its two main chords.
+Frames whitened(const Frames& frames) {
+  Square scatter = Square::Zero();
+  for (const auto frame : frames.colwise()) scatter.noalias() += frame * frame.transpose();
+  const Eigen::SelfAdjointEigenSolver<Square> axes(scatter);
+  const Frame scales = (axes.eigenvalues().array() + 0.1F * axes.eigenvalues().mean()).pow(-0.3F);
+  const Square whitening =
+      (axes.eigenvectors() * scales.asDiagonal()).lazyProduct(axes.eigenvectors().transpose());
+  return whitening.lazyProduct(frames);
+}
+
+/// Each beat's length becomes its square root, so that no few beats decide.
+std::vector<Harmony> quantized(const Frames& frames, std::size_t sounding) {
+  if (frames.cols() == 0) return {};  // never so, but GCC warns without it
+  const Eigen::ArrayXf lengths = frames.colwise().norm().transpose().array() + 1e-20F;
+  const float scale = typical_length * std::sqrt(static_cast<float>(sounding) / lengths.sum());
+  const Eigen::ArrayXf factors = (scale * lengths.sqrt()).min(longest_harmony - 2) / lengths;
+  std::vector<Harmony> beats(frames.cols());
+  for (Eigen::Index n = 0; n < frames.cols(); ++n) {
+    const Frame raised = factors[n] * frames.col(n).array() + 128.5F;  // truncation then rounds
+    for (int p = 0; p < pitches; ++p)
+      beats[n][p] = static_cast<std::int8_t>(static_cast<int>(raised[p]) - 128);
+  }
+  return beats;
+}
+
+void find_lag_covariance(TempoView& view) {
+  const std::size_t length = round_up(view.beats.size(), 16);
+  Matrix<std::int16_t> bins(pitch_classes, length + run_beats);
+  for (std::size_t n = 0; n < view.beats.size(); ++n) {
+    for (std::size_t p = 0; p < pitch_classes; ++p)
+      bins[p][n] = view.beats[n][p];  // NOLINT(*-signed-char-*)
+  }
+  float* covariance = view.lag_covariance.data();
+  for (std::size_t p = 0; p < pitch_classes; ++p) {
+    for (std::size_t lag = 0; lag < run_beats; ++lag) {
+      // This many ordered pairs of a run's beats lie `lag` apart.
+      const auto pairs = static_cast<float>(lag == 0 ? run_beats : 2 * (run_beats - lag));
+      const float weight = std::sqrt(pairs) / static_cast<float>(view.sounding);
+      std::array<int, pitch_classes> sums{};
+      for (std::size_t n = 0; n < length; ++n) {
+        for (std::size_t q = 0; q < pitch_classes; ++q) sums[q] += bins[p][n + lag] * bins[q][n];
+      }
+      for (std::size_t interval = 0; interval < pitch_classes; ++interval) {
+        *covariance++ = weight * static_cast<float>(sums[(p + interval) % pitch_classes]);
+      }
+    }
+  }
+}
+
+TempoView tempo_view(const Frames& frames) {
+  TempoView view;
+  for (const auto frame : frames.colwise()) view.sounding += frame.isZero(0) ? 0 : 1;
+  view.sounding = std::max<std::size_t>(view.sounding, 1);
+  view.beats = quantized(frames, view.sounding);
+  find_lag_covariance(view);
+  return view;
+}
+
+float repetition_of(const std::vector<Harmony>& beats) {
+  const std::span<const std::int8_t> bytes = values_in<std::int8_t>(bytes_of(beats));
+  const std::vector<std::int16_t> bins(bytes.begin(), bytes.end());  // these multiply faster
+  const auto correlation = [&](std::size_t lag) {
+    const auto later = std::span(bins).subspan(std::min(lag * pitch_classes, bins.size()));
+    return static_cast<float>(std::inner_product(later.begin(), later.end(), bins.begin(), 0));
+  };
+  float best = 0;
+  for (std::size_t lag = 4; lag <= 32; ++lag) best = std::max(best, correlation(lag));
+  return best / correlation(0);
+}
+
+}  // namespace
+
+std::vector<Chroma> sections(Chroma chroma) {
+  chroma = without_silence(chroma);
+  if (chroma.size() <= longest_sequence) return {chroma};
+  const std::size_t last = chroma.size() - section_beats;
+  const std::size_t hops = divide_up(last, section_beats / 2);
+  std::vector<Chroma> found;
+  for (std::size_t hop = 0; hop <= hops; ++hop)
+    found.push_back(chroma.subspan(hop * last / hops, section_beats));
+  return found;
+}
+
+Section::Section(Chroma chroma) {
+  Frames frames(pitches, chroma.size());
+  for (Eigen::Index n = 0; n < frames.cols(); ++n)
+    frames.col(n) = Frame::Map(contrast(chroma[n]).data());
+  const Eigen::RowVectorXf is_sounding = (frames.colwise().squaredNorm().array() > 0).cast<float>();
+  const float sounding = is_sounding.sum();
+  if (sounding < std::max(fewest_beats, chroma.size() / 10)) return;
+  const Frame mean = frames.rowwise().sum() / sounding;
+  frames.noalias() -= mean * is_sounding;
+  featureless = frames.squaredNorm() < least_variation * sounding;
+  if (featureless) return;
+
+  frames = whitened(without_slow_part(frames) * is_sounding.asDiagonal());
+  const auto pairs =
+      frames.leftCols(frames.cols() / 2 * 2).reshaped(2 * pitches, frames.cols() / 2);
+  views = {tempo_view(frames), tempo_view(pairs.topRows<pitches>() + pairs.bottomRows<pitches>())};
+  repetition = repetition_of(views[0].beats);
+  Frame::Map(tonality.data()) = mean.normalized();
+}
+
+}  // namespace coverseek

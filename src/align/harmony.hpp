@@ -1,0 +1,43 @@
+#pragma once
+
+// A track as it is aligned: cut into sections, each with its harmony at two tempos.
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "backend/alignment.hpp"
+
+namespace coverseek {
+
+/// A section with fewer sounding beats than this cannot be aligned.
+inline constexpr std::size_t fewest_beats = 2 * run_beats;
+
+/// The sounding part of a track, whole; or, if it is long, as overlapping sections.
+std::vector<Chroma> sections(Chroma chroma);
+
+/// A section at one tempo.
+struct TempoView {
+  static constexpr std::size_t covariances_per_pitch = run_beats * pitch_classes;
+
+  std::vector<Harmony> beats;
+  std::size_t sounding = 0;  ///< the beats that are neither silence nor noise
+  /// How each pitch class goes with each other, up to a run's length later. The product of two
+  /// views' lag_covariance, one turned by a key, is the variance of their runs in that key.
+  std::array<float, pitch_classes * covariances_per_pitch> lag_covariance{};
+};
+
+struct Section {
+  explicit Section(Chroma chroma);
+
+  /// Beat for beat, and with two beats as one.
+  std::array<TempoView, 2> views;
+  /// The mean chroma, centred and of unit length.
+  std::array<float, pitch_classes> tonality{};
+  /// The most that it correlates with itself one to eight bars later: near 1 for a loop.
+  float repetition = 0;
+  /// It has no changes of harmony to align: it is too short, noise, or a drone.
+  bool featureless = true;
+};
+
+}  // namespace coverseek

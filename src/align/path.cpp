@@ -1,0 +1,130 @@
+#include "align/path.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "backend/alignment.hpp"
+
+namespace coverseek {
+namespace {
+
+using Cell = std::array<std::size_t, 2>;
+
+/// The cosine between aligned beats from which two tracks are one recording. Covers stay below 0.6.
+constexpr double copy_likeness = 0.72;
+
+/// One track's part in a hypothesis.
+class Side {
+ public:
+  Side(TimedChroma track, std::size_t section, std::size_t view)
+      : track_(track), part_(sections(track.chroma)[section]), section_(part_), view_(view) {}
+
+  [[nodiscard]] Sequence sequence() const { return section_.views[view_].beats; }
+  /// The track's beat at which a place in the sequence starts.
+  [[nodiscard]] std::size_t beat(std::size_t place) const {
+    return part_.data() - track_.chroma.data() + (place << view_);
+  }
+  [[nodiscard]] Stretch stretch(std::size_t first, std::size_t last) const {
+    return {beat(first), beat(last + 1), seconds(beat(first)), seconds(beat(last + 1))};
+  }
+
+ private:
+  /// The last beat is as long as the one before it.
+  [[nodiscard]] double seconds(std::size_t beat) const {
+    const auto times = track_.times;
+    if (times.size() != track_.chroma.size()) return NAN;
+    return beat < times.size() ? times[beat] : 2 * times.back() - times[times.size() - 2];
+  }
+
+  TimedChroma track_;
+  Chroma part_;
+  Section section_;
+  std::size_t view_;
+};
+
+/// From the best cell back to where its total began; returned in ascending order.
+std::vector<Cell> trace(const Matrix<std::int16_t>& table, int penalty) {
+  const std::size_t peak =
+      std::ranges::find(table.values(), std::ranges::max(table.values())) - table.values().begin();
+  std::vector<Cell> path{{peak / table.columns(), peak % table.columns()}};
+  for (int best = 1; best > 0;) {
+    const auto [i, j] = path.back();
+    best = 0;
+    Cell from;
+    for (const auto [up, left] : {Cell{1, 1}, Cell{1, 2}, Cell{2, 1}}) {
+      const int total =
+          i < up || j < left ? 0 : table[i - up][j - left] - (up == left ? 0 : penalty);
+      if (total <= best) continue;
+      best = total;
+      from = {i - up, j - left};
+    }
+    if (best > 0) path.push_back(from);
+  }
+  // A run is named by its last beat, and passes the bar once it has a few that match.
+  for (std::size_t more = run_beats / 2; more > 0 && path.back()[0] > 0 && path.back()[1] > 0;
+       --more) {
+    path.push_back({path.back()[0] - 1, path.back()[1] - 1});
+  }
+  std::ranges::reverse(path);
+  return path;
+}
+
+double likeness(Sequence a, Sequence b, std::span<const Cell> path, std::size_t key) {
+  double product = 0, square_a = 0, square_b = 0;
+  for (const auto [i, j] : path) {
+    for (std::size_t p = 0; p < pitch_classes; ++p) {
+      product += a[i][p] * b[j][(p + key) % pitch_classes];
+      square_a += a[i][p] * a[i][p];
+      square_b += b[j][p] * b[j][p];
+    }
+  }
+  return product / std::sqrt(square_a * square_b);
+}
+
+}  // namespace
+
+std::string_view to_string(Verdict verdict) {
+  return std::array{"none", "cover", "copy"}[static_cast<std::size_t>(verdict)];
+}
+
+Comparison explain(TimedChroma a, TimedChroma b, const BestHypothesis& best,
+                   std::size_t candidates) {
+  Comparison comparison;
+  Alignment& found = comparison.alignment;
+  const auto& [score, hypothesis] = best;
+  if (best.hypothesis.worth == 0) return comparison;
+  const Side first(a, hypothesis.section_a, hypothesis.view_a);
+  const Side second(b, hypothesis.section_b, hypothesis.view_b);
+  const std::vector<Cell> path = trace(
+      alignment_table(first.sequence(), second.sequence(), hypothesis.job), hypothesis.job.penalty);
+  for (const auto [i, j] : path) comparison.path.push_back({first.beat(i), second.beat(j)});
+
+  found.score = score;
+  found.transpose = hypothesis.job.key;
+  found.a = first.stretch(path.front()[0], path.back()[0]);
+  found.b = second.stretch(path.front()[1], path.back()[1]);
+  found.tempo_ratio = (found.a.end - found.a.start) / (found.b.end - found.b.start);
+  if (!std::isnormal(found.tempo_ratio)) {
+    found.tempo_ratio = static_cast<double>(found.a.end_beat - found.a.first_beat) /
+                        static_cast<double>(found.b.end_beat - found.b.first_beat);
+  }
+  if (score >= least_cover_score(candidates)) {
+    const bool same =
+        likeness(first.sequence(), second.sequence(), path, hypothesis.job.key) >= copy_likeness;
+    found.verdict = same ? Verdict::copy : Verdict::cover;
+  }
+  return comparison;
+}
+
+void notice_if_featureless(std::string_view name, Chroma chroma, const Runtime& runtime) {
+  if (std::ranges::any_of(sections(chroma), [](Chroma part) { return !Section(part).featureless; }))
+    return;
+  runtime.notice(fmt::format(
+      "{}: matches nothing, as it has too little harmony to align: that takes {} beats with "
+      "changes of chord",
+      name.empty() ? "a track" : name, fewest_beats));
+}
+
+}  // namespace coverseek

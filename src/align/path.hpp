@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+
+#include "align/pairs.hpp"
+#include "coverseek/compare.hpp"
+
+namespace coverseek {
+
+struct TimedChroma {
+  Chroma chroma;
+  std::span<const float> times;  ///< may be empty
+};
+
+/// Traces the best hypothesis's path, and says what it means for a query that met `candidates`
+/// tracks.
+Comparison explain(TimedChroma a, TimedChroma b, const BestHypothesis& best,
+                   std::size_t candidates);
+
+/// Tells the user if a track can only ever score 0.
+void notice_if_featureless(std::string_view name, Chroma chroma, const Runtime& runtime);
+
+}  // namespace coverseek

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "backend/backend.hpp"
+#include "base/workers.hpp"
+#include "coverseek/error.hpp"
+
+namespace coverseek {
+
+/// `memory` is a worker's scratch bytes, which sets the size of tiles; 0 picks a good amount.
+/// `workers` must outlive the back end.
+std::unique_ptr<Backend> open_cpu(const Workers& workers, std::size_t memory = 0);
+
+/// The version of the library that the CPU trains with, and the kernels that it runs.
+std::string blas_description();
+
+/// There is no GPU to use, as opposed to one that gives wrong answers.
+class NoGpu : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Loads the CUDA module and opens the GPU, or throws `NoGpu`. Then checks it against the CPU.
+/// `memory` is the budget in bytes; 0 takes most of what is free.
+std::unique_ptr<Backend> open_gpu(const Workers& workers, std::size_t memory = 0);
+
+/// Runs every operation on a tiny job, and throws if `backend` disagrees with `reference`.
+void check_against(Backend& backend, Backend& reference);
+
+}  // namespace coverseek
+
+/// The one symbol that the CUDA module exports. The caller owns the result. Throws an `Error`.
+extern "C" __attribute__((visibility("default"))) coverseek::Backend* coverseek_open_cuda(
+    const coverseek::Workers& workers, std::size_t memory);

@@ -1,0 +1,240 @@
+#include "coverseek/add.hpp"
+
+#include <chrono>
+#include <set>
+#include <unordered_set>
+
+#include "backend/context.hpp"
+#include "base/fail.hpp"
+#include "base/paths.hpp"
+#include "catalog/names.hpp"
+#include "chroma/beats.hpp"
+#include "chroma/front_ends.hpp"
+#include "index/outcomes.hpp"
+#include "index/track_vectors.hpp"
+#include "input/data_set_names.hpp"
+#include "input/discovery.hpp"
+#include "input/reader_pool.hpp"
+
+namespace coverseek {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// A batch is committed when it has this many beats (56 MB), or is this old.
+constexpr std::size_t batch_beats = 2'000'000;
+constexpr std::chrono::seconds batch_age{5};
+
+/// Whether an HDF5 file has to be opened to see which tracks it holds.
+bool may_hold_other_tracks(std::string_view path) {
+  return file_kind(path) == FileKind::hdf5 && id_in_file_name(path).empty();
+}
+
+class FileAdder {
+ public:
+  FileAdder(const WriteLock& lock, const AddOptions& options, const Runtime& runtime)
+      : lock_(lock),
+        store_(lock.store()),
+        writer_(lock),
+        runtime_(runtime),
+        feature_(options.feature) {
+    if (!options.only) return;
+    only_.emplace(*options.only);
+    met_.resize(options.only->size());
+  }
+
+  void add(const std::vector<std::string>& files) {
+    writer_.expect_files(files, expected_id, runtime_);
+    choose(files);
+    const Progress progress(runtime_, "reading files", paths_.size());
+    read_files(paths_, {runtime_.context().workers().size(), feature_},
+               [&](std::size_t file, Message&& message) {
+                 if (message.kind == Message::Kind::end) progress.reach(file + 1);
+                 beats_ += message.track.chroma.size();
+                 batch_.emplace_back(file, std::move(message));
+                 if (beats_ >= batch_beats || Clock::now() - started_ >= batch_age) commit();
+               });
+    commit();
+    if (const auto absent = std::ranges::count(met_, false)) {
+      runtime_.notice(fmt::format("{} of the {} tracks of --only are not among the inputs", absent,
+                                  met_.size()));
+    }
+  }
+
+  /// Drops the tracks whose files are gone from the folders, or else says that there are some.
+  void sweep(const Discovery& found, bool prune) {
+    const std::unordered_set<std::string_view> present(found.files.begin(), found.files.end());
+    std::set<std::string> gone;
+    for (const std::string& folder : found.folders) {
+      const std::string start = folder == "/" ? "" : folder;  // '0' is the byte after '/'
+      const std::string first = start + '/', end = start + '0';
+      auto row = store_.db().query("SELECT DISTINCT path FROM sources WHERE path > ? AND path < ?",
+                                   first, end);
+      while (row.next()) {
+        const auto path = row.get<std::string>(0);
+        if (!present.contains(path) && is_gone(path)) gone.insert(path);
+      }
+    }
+    if (gone.empty()) return;
+    if (!prune) {
+      return runtime_.notice(
+          fmt::format("{} of the catalog's files, such as {}, are gone; --prune drops their tracks",
+                      gone.size(), *gone.begin()));
+    }
+    writer_.commit([&] {
+      for (const std::string& path : gone) report.pruned += writer_.forget_file(path);
+    });
+  }
+
+  AddReport report;
+
+ private:
+  /// Also notes which of the listed names have been met.
+  bool is_wanted(std::string_view id) {
+    if (!only_) return true;
+    bool wanted = false;
+    for (const std::string_view name : {id, id_in_file_name(id)}) {
+      for (const std::size_t i : only_->fitting(name)) met_[i] = wanted = true;
+    }
+    return wanted;
+  }
+
+  bool is_wanted(const std::string& path, const std::string& id) {
+    const bool by_id = is_wanted(id);
+    return is_wanted(path) || by_id;
+  }
+
+  /// Of the tracks that the catalog has from a file.
+  std::size_t count_wanted(const std::string& path) {
+    return std::ranges::count_if(
+        store_.db().column<std::string>(
+            "SELECT id FROM sources JOIN tracks ON key = track WHERE path = ?", path),
+        [&](const std::string& id) { return is_wanted(path, id); });
+  }
+
+  /// Leaves out the files that are not wanted, and those that have not changed.
+  void choose(const std::vector<std::string>& files) {
+    for_each_batch(files, 4096, runtime_, "looking for changes", [&](auto some) {
+      std::vector<Stamp> stamps(some.size());
+      runtime_.context().workers().for_each(some.size(), [&](std::size_t i, std::size_t) {
+        stamps[i] = Stamp::of(some[i]).value_or(Stamp{-1, -1});
+      });
+      const sql::Transaction snapshot(store_.db(), sql::Transaction::read);
+      for (std::size_t i = 0; i < some.size(); ++i) {
+        if (!is_wanted(some[i]) && !may_hold_other_tracks(some[i])) continue;
+        auto [tracks, front_end] = unchanged_file(store_, some[i], stamps[i]);
+        if (feature_of(front_end).value_or(feature_) != feature_) tracks = 0;
+        report.unchanged += only_ && tracks > 0 ? count_wanted(some[i]) : tracks;
+        if (tracks > 0) continue;
+        paths_.push_back(some[i]);
+        stamps_.push_back(stamps[i]);
+      }
+    });
+  }
+
+  void commit() {
+    if (batch_.empty()) return;
+    writer_.commit([&] {
+      for (auto& [file, message] : batch_) store(paths_[file], stamps_[file], message);
+    });
+    store_default_vectors(lock_, runtime_);
+    batch_.clear();
+    beats_ = 0;
+    started_ = Clock::now();
+  }
+
+  void store(const std::string& path, Stamp stamp, Message& message) {
+    Track& track = message.track;
+    if (message.kind == Message::Kind::end) {
+      if (!message.text.empty() && (is_wanted(path) || any_wanted_)) {
+        report.skipped.push_back({path, message.text});
+      }
+      if (message.text.empty() && file_is_whole_) writer_.finish_file(path, stamp);
+      file_is_whole_ = true;
+      any_wanted_ = false;
+    } else if (!is_wanted(path, track.id)) {
+      file_is_whole_ = false;
+    } else if (message.kind == Message::Kind::problem) {
+      report.skipped.push_back({path, fmt::format("{}: {}", track.id, message.text)});
+    } else {
+      any_wanted_ = true;
+      if (count_outcome(path, report, [&] { return writer_.put(track, path); }) == 0) {
+        file_is_whole_ = false;
+      }
+    }
+  }
+
+  const WriteLock& lock_;
+  const Store& store_;
+  TrackWriter writer_;
+  const Runtime& runtime_;
+  Feature feature_;
+  std::optional<NameSet> only_;
+  std::vector<bool> met_;  // for each name of `only_`
+
+  std::vector<std::string> paths_;  // to be read
+  std::vector<Stamp> stamps_;       // from before they are read
+
+  std::vector<std::pair<std::size_t, Message>> batch_;
+  std::size_t beats_ = 0;
+  Clock::time_point started_ = Clock::now();
+
+  bool file_is_whole_ = true;  // every usable track of the current file is stored
+  bool any_wanted_ = false;
+};
+
+/// An unmounted drive looks like an empty folder, and must not empty the catalog.
+void check_prunable(const Discovery& found) {
+  if (!found.skipped.empty()) {
+    fail("{}: {}; so nothing is pruned", found.skipped[0].input, found.skipped[0].reason);
+  }
+  if (!found.empty_folders.empty()) {
+    fail("{}: has no track files at all (is it mounted?); so nothing is pruned",
+         found.empty_folders[0]);
+  }
+  if (found.folders.empty()) fail<UsageError>("pruning needs a folder among the inputs");
+}
+
+}  // namespace
+
+AddReport add_files(const Catalog& catalog, const Paths& inputs, const AddOptions& options,
+                    const Runtime& runtime) {
+  const WriteLock lock = WriteLock::wait(catalog.store(), runtime);
+  const Discovery found = discover(inputs, options.feature);
+  if (options.prune) check_prunable(found);
+
+  FileAdder adder(lock, options, runtime);
+  adder.report.skipped = found.skipped;
+  adder.add(found.files);
+  store_default_vectors(lock, runtime);  // a killed run may have left some out
+  adder.sweep(found, options.prune);
+  if (!options.only && found.files.empty() && found.skipped.empty()) {
+    runtime.notice("there are no track files among the inputs");
+  }
+  return std::move(adder.report);
+}
+
+AddReport add_tracks(const Catalog& catalog, std::span<const Track> tracks,
+                     const Runtime& runtime) {
+  for (const Track& track : tracks) {
+    if (track.id.empty()) fail("a track has no id");
+    about(track.id, [&] {
+      if (track.chroma.empty()) fail("has no beats");
+      check_beat_count(track.chroma.size());
+      if (track.front_end.empty()) fail("names no front end");
+      if (!track.times.empty() && track.times.size() != track.chroma.size()) {
+        fail("has {} times for {} beats", track.times.size(), track.chroma.size());
+      }
+    });
+  }
+  const WriteLock lock = WriteLock::wait(catalog.store(), runtime);
+  TrackWriter writer(lock);
+  AddReport report;
+  for_each_batch(tracks, 4096, runtime, "adding tracks", [&](auto batch) {
+    commit_tracks(writer, batch, report);
+    store_default_vectors(lock, runtime);
+  });
+  return report;
+}
+
+}  // namespace coverseek

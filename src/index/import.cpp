@@ -1,0 +1,115 @@
+#include <unordered_map>
+
+#include "backend/context.hpp"
+#include "base/fail.hpp"
+#include "base/npy.hpp"
+#include "catalog/names.hpp"
+#include "catalog/track_writer.hpp"
+#include "catalog/vector_sets.hpp"
+#include "coverseek/limits.hpp"
+#include "coverseek/recipe.hpp"
+#include "coverseek/vectors.hpp"
+
+namespace coverseek {
+namespace {
+
+void check_dimensions(std::size_t dimensions) {
+  if (dimensions == 0 || dimensions > limits::dimensions) {
+    fail("the vectors have {} dimensions, and the limit is 1 to {}", dimensions,
+         limits::dimensions);
+  }
+}
+
+void check_name(const std::string& name) {
+  const auto methods = Recipe::methods();
+  if (name.empty() || name.find(',') != name.npos ||
+      std::ranges::find(methods, name) != methods.end()) {
+    fail<UsageError>("imported vectors cannot be named '{}', which would read as a recipe", name);
+  }
+}
+
+/// The track of each id, or 0 for a new one. Throws if two rows are for one track.
+Keys tracks_of_rows(const Store& store, const Names& ids) {
+  Keys keys = find_tracks(store, ids);
+  std::unordered_map<std::string_view, std::size_t> by_id;
+  std::unordered_map<Key, std::size_t> by_key;
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    if (ids[row].empty()) fail("row {} has no id", row);
+    const std::size_t first = keys[row] == 0 ? by_id.try_emplace(ids[row], row).first->second
+                                             : by_key.try_emplace(keys[row], row).first->second;
+    if (first != row) fail("rows {} and {} are both for the track '{}'", first, row, ids[row]);
+  }
+  return keys;
+}
+
+}  // namespace
+
+Matrix<float> read_vectors(const std::filesystem::path& path) {
+  return about(path, [&] {
+    const MappedFile file(path);
+    const NpyMatrix array(file.bytes());
+    check_dimensions(array.columns());
+    Matrix<float> vectors(array.rows(), array.columns());
+    for (std::size_t row = 0; row < array.rows(); ++row) {
+      for (std::size_t i = 0; i < array.columns(); ++i)
+        vectors[row][i] = static_cast<float>(array(row, i));
+    }
+    return vectors;
+  });
+}
+
+AddReport import_vectors(const Catalog& catalog, const std::string& name, const Names& ids,
+                         MatrixView<const float> vectors, const Runtime& runtime) {
+  check_name(name);
+  check_dimensions(vectors.columns());
+  if (ids.size() != vectors.rows())
+    fail("there are {} ids for {} vectors", ids.size(), vectors.rows());
+  const WriteLock lock = WriteLock::wait(catalog.store(), runtime);
+  const VectorSet set{name, name, true, vectors.columns()};
+  const Keys keys = tracks_of_rows(lock.store(), ids);
+  const Keys known = to_key_set(keys);
+  const StoredRows stored(lock.store(), set);
+  const std::vector<const float*> old_rows = stored.rows_of(known);
+
+  const auto stranger = std::ranges::find(keys, 0);
+  if (stranger != keys.end() && has_chroma(lock.store())) {
+    runtime.notice(fmt::format(
+        "{} of the {} ids, such as '{}', name no track, and become tracks without chroma",
+        std::ranges::count(keys, 0), keys.size(), ids[stranger - keys.begin()]));
+  }
+
+  TrackWriter writer(lock);
+  AddReport report;
+  std::size_t row = 0;
+  const std::size_t batch_rows = rows_per_batch(set.dimensions);
+  for_each_batch(ids, batch_rows, runtime, "importing vectors", [&](auto batch) {
+    writer.commit([&] {
+      Keys changed;
+      Matrix<float> values(batch.size(), vectors.columns());
+      for (const std::string& id : batch) {
+        const Key key = keys[row];
+        const auto vector = vectors[row++];
+        const float* old = key == 0 ? nullptr : old_rows[position(known, key)];
+        if (!is_finite(vector)) {
+          report.skipped.push_back({id, "its vector is not finite in float32"});
+        } else if (old != nullptr && std::equal(vector.begin(), vector.end(), old)) {
+          ++report.unchanged;
+        } else {
+          ++report.added;
+          report.updated += old != nullptr ? 1 : 0;
+          std::ranges::copy(vector, values[changed.size()].begin());
+          changed.push_back(key != 0 ? key : writer.put({.id = id}, "").key);
+        }
+      }
+      append_vectors(lock, set, changed, values.view().slice(0, changed.size()));
+    });
+  });
+  if (report.updated > 0) {
+    runtime.notice(
+        fmt::format("{} of the vectors named '{}' are replaced; another name keeps a set apart",
+                    report.updated, name));
+  }
+  return report;
+}
+
+}  // namespace coverseek

@@ -1,0 +1,33 @@
+#include "input/track_file.hpp"
+
+#include "base/fail.hpp"
+#include "base/npy.hpp"
+#include "base/paths.hpp"
+#include "chroma/beats.hpp"
+#include "input/da_tacos.hpp"
+#include "input/msd.hpp"
+
+namespace coverseek {
+namespace {
+
+Track read_npy_chroma(const std::filesystem::path& path) {
+  const MappedFile file(path);
+  const NpyMatrix array(file.bytes());
+  const bool transposed = array.rows() == pitch_classes;
+  if (transposed == (array.columns() == pitch_classes)) {
+    fail("holds a {} × {} array, {}", array.rows(), array.columns(),
+         transposed ? "so its beats cannot be told from its pitch classes"
+                    : "not beats × 12 or 12 × beats");
+  }
+  return track_of_array(array, transposed ? array.columns() : array.rows(), transposed);
+}
+
+}  // namespace
+
+void read_track_file(const std::filesystem::path& path, Feature feature, const TrackSink& sink) {
+  if (file_kind(path.native()) == FileKind::npy) return sink.track(read_npy_chroma(path));
+  const hdf5::File file(path);
+  is_da_tacos(file) ? sink.track(read_da_tacos(file, path, feature)) : read_msd(file, sink);
+}
+
+}  // namespace coverseek
