@@ -14,7 +14,7 @@ add_executable(coverseek-program
   program/status_line.cpp)
 set_target_properties(coverseek-program PROPERTIES OUTPUT_NAME coverseek)
 target_link_libraries(coverseek-program PRIVATE
-  coverseek_library coverseek_base CLI11::CLI11 nlohmann_json::nlohmann_json)
+  coverseek_library fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(coverseek-program coverseek-reader)
 
 foreach(companion coverseek-audio-reader coverseek_cuda)

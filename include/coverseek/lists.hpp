@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "coverseek/runtime.hpp"
+
 namespace coverseek {
 
 /// Each names a track: by its id, or by any unique tail of its path, with or without the extension.
@@ -22,13 +24,17 @@ struct Triplet {
 
 /// A SecondHandSongs or MSD duplicates list, a CSV file with `work_id` and `track_id` columns, or
 /// Da-TACOS metadata. A track in two works is an error.
-Cliques read_cliques(const std::filesystem::path& path);
+Cliques read_cliques(const std::filesystem::path& path, const Runtime& runtime = Runtime());
 
 /// SecondHandSongs triplets: `%n`, then the query, its cover and another track.
-std::vector<Triplet> read_triplets(const std::filesystem::path& path);
+std::vector<Triplet> read_triplets(const std::filesystem::path& path,
+                                   const Runtime& runtime = Runtime());
 
 /// The tracks of any of those lists, or of a file with a name on each line, in the file's order.
-Names read_names(const std::filesystem::path& path);
+Names read_names(const std::filesystem::path& path, const Runtime& runtime = Runtime());
+
+/// The id of each row of a matrix: a line each, or a table with a `track_id` column.
+Names read_ids(const std::filesystem::path& path, const Runtime& runtime = Runtime());
 
 /// As CSV, with the works numbered.
 void write_cliques(const Cliques& cliques, const std::filesystem::path& path);

@@ -62,4 +62,16 @@ class Matrix {
   std::size_t columns_ = 0;
 };
 
+/// A copy of any array for which `array(row, column)` gives a value, or of its transpose.
+template <class T>
+Matrix<T> copy_of(const auto& array, std::size_t rows, std::size_t columns,
+                  bool transposed = false) {
+  Matrix<T> copy(rows, columns);
+  for (std::size_t i = 0; i < rows; ++i) {
+    for (std::size_t j = 0; j < columns; ++j)
+      copy[i][j] = static_cast<T>(transposed ? array(j, i) : array(i, j));
+  }
+  return copy;
+}
+
 }  // namespace coverseek

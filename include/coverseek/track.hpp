@@ -42,6 +42,10 @@ struct Track {
 /// Throws if a value is negative or not finite, if all are zero, or past `limits::beats`.
 std::vector<Beat> to_beats(MatrixView<const double> chroma);
 
+/// A track of `to_beats(chroma)`, with the front end "npy". `times` is empty, or has the start of
+/// each beat in seconds.
+Track track_from_chroma(MatrixView<const double> chroma, std::span<const double> times = {});
+
 /// Beats × 12, in 0..1.
 Matrix<float> to_matrix(Chroma chroma);
 

@@ -58,6 +58,10 @@ class Progress {
   mutable std::size_t done_ = 0;
 };
 
+/// Shows the current stage again. Anything that can take long without making progress calls this
+/// several times a second, on the job's own thread, so that the callback can end the job.
+inline void allow_interruption(const Runtime& runtime) { const Progress none(runtime, "", 0); }
+
 /// Calls `run` with consecutive spans of at most `size` items, and shows the progress.
 template <class Range, class Run>
 void for_each_batch(const Range& items, std::size_t size, const Runtime& runtime,

@@ -1,6 +1,7 @@
 #include "base/csv.hpp"
 
 #include "base/text.hpp"
+#include "coverseek/text.hpp"
 
 namespace coverseek {
 namespace {

@@ -32,10 +32,7 @@ class CsvReader {
   bool unclosed_ = false;
 };
 
-/// `text` as a field. Where a spreadsheet would take it for a formula, an apostrophe goes first.
-std::string csv_cell(std::string_view text);
-
-/// Undoes that apostrophe.
+/// Without the apostrophe that `csv_cell` puts in front of a formula.
 std::string_view without_guard(std::string_view field);
 
 }  // namespace coverseek

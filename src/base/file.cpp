@@ -7,10 +7,12 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <system_error>
 
 #include "base/fail.hpp"
+#include "coverseek/files.hpp"
 
 namespace coverseek {
 namespace fs = std::filesystem;
@@ -118,6 +120,17 @@ void sync_folder(const fs::path& folder) {
   if (file && fsync(file.get()) != 0 && errno != EINVAL) {
     fail_with_errno(folder.string() + ": cannot be synced");
   }
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = fs::temp_directory_path() / "coverseek-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail_with_errno(name + ": cannot be created");
+  path_ = fs::canonical(name);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
 }
 
 }  // namespace coverseek

@@ -5,7 +5,7 @@
 
 namespace coverseek {
 
-void check_output_file(const std::filesystem::path& path) {
+void check_output(const std::filesystem::path& path, OutputKind /*kind*/) {
   check_writable(path);
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return;
@@ -19,9 +19,9 @@ void check_output_file(const std::filesystem::path& path) {
     fail<UsageError>("{}: is part of a catalog, so it cannot be the output", path.string());
 }
 
-void write_output_file(const std::filesystem::path& path,
-                       const std::function<void(const Writer&)>& produce) {
-  check_output_file(path);
+void write_output(const std::filesystem::path& path, OutputKind kind,
+                  const std::function<void(const Writer&)>& produce) {
+  check_output(path, kind);
   replace_file(path, produce);
 }
 

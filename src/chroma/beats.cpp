@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "base/npy.hpp"
+#include "base/output_file.hpp"
 #include "coverseek/limits.hpp"
 #include "coverseek/track.hpp"
 
@@ -79,6 +81,24 @@ Matrix<float> to_matrix(Chroma chroma) {
     std::ranges::transform(chroma[n], matrix[n].begin(), [](float bin) { return bin / beat_peak; });
   }
   return matrix;
+}
+
+Track track_from_chroma(MatrixView<const double> chroma, std::span<const double> times) {
+  if (!times.empty() && times.size() != chroma.rows())
+    fail<UsageError>("there are {} times for {} beats", times.size(), chroma.rows());
+  Track track{.front_end = "npy", .chroma = to_beats(chroma)};
+  if (!std::ranges::all_of(times, [](double time) { return std::isnan(time); }))
+    check_times(times, "times");
+  track.times.assign(times.begin(), times.end());
+  track.times.resize(track.chroma.size(), NAN);
+  return track;
+}
+
+void write_chroma(Chroma chroma, const std::filesystem::path& path) {
+  write_output(path, OutputKind::chroma, [&](const Writer& write) {
+    write(bytes_of(npy_header("<f4", std::array{chroma.size(), pitch_classes})));
+    write(bytes_of(to_matrix(chroma).values()));
+  });
 }
 
 }  // namespace coverseek

@@ -47,13 +47,12 @@ class FileAdder {
     writer_.expect_files(files, expected_id, runtime_);
     choose(files);
     const Progress progress(runtime_, "reading files", paths_.size());
-    read_files(paths_, {runtime_.context().workers().size(), feature_},
-               [&](std::size_t file, Message&& message) {
-                 if (message.kind == Message::Kind::end) progress.reach(file + 1);
-                 beats_ += message.track.chroma.size();
-                 batch_.emplace_back(file, std::move(message));
-                 if (beats_ >= batch_beats || Clock::now() - started_ >= batch_age) commit();
-               });
+    read_files(paths_, {feature_}, runtime_, [&](std::size_t file, Message&& message) {
+      if (message.kind == Message::Kind::end) progress.reach(file + 1);
+      beats_ += message.track.chroma.size();
+      batch_.emplace_back(file, std::move(message));
+      if (beats_ >= batch_beats || Clock::now() - started_ >= batch_age) commit();
+    });
     commit();
     if (const auto absent = std::ranges::count(met_, false)) {
       runtime_.notice(fmt::format("{} of the {} tracks of --only are not among the inputs", absent,
@@ -200,7 +199,7 @@ void check_prunable(const Discovery& found) {
 AddReport add_files(const Catalog& catalog, const Paths& inputs, const AddOptions& options,
                     const Runtime& runtime) {
   const WriteLock lock = WriteLock::wait(catalog.store(), runtime);
-  const Discovery found = discover(inputs, options.feature);
+  const Discovery found = discover(inputs, options.feature, runtime);
   if (options.prune) check_prunable(found);
 
   FileAdder adder(lock, options, runtime);

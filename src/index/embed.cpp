@@ -16,11 +16,11 @@ void export_vectors(const Store& store, const TrackVectors& vectors,
                     const std::filesystem::path& path, const Runtime& runtime) {
   const Keys keys = ordered_by_id(store, vectors.keys());
   const std::size_t shape[] = {keys.size(), vectors.rows().dimensions};
-  write_output_file(path, [&](const Writer& write) {
+  write_output(path, OutputKind::vectors, [&](const Writer& write) {
     write(bytes_of(npy_header("<f4", shape)));
     for (const Key key : keys) write(bytes_of(std::span(vectors.of(key), shape[1])));
   });
-  write_output_file(ids_file_of(path), [&](const Writer& write) {
+  write_output(ids_file_of(path), OutputKind::ids, [&](const Writer& write) {
     for_each_batch(keys, 1 << 14, runtime, "writing ids", [&](auto some) {
       for (TrackEntry& entry : track_entries(store, some)) {
         std::ranges::replace_if(entry.id, [](char c) { return c == '\n' || c == '\r'; }, '?');
@@ -39,7 +39,7 @@ std::filesystem::path ids_file_of(std::filesystem::path output) {
 EmbedReport embed(const Catalog& catalog, const Model& model, const EmbedOptions& options,
                   const Runtime& runtime) {
   const Store& store = catalog.store();
-  if (options.output) check_output_file(*options.output);
+  if (options.output) check_output(*options.output, OutputKind::vectors);
   if (options.only) find_listed(store, *options.only, "tracks of --only", runtime);
   notice_mixed_front_ends(store, model, runtime);
   const Keys keys = tracks_with_vectors(store, model, options.only);

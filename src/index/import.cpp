@@ -49,12 +49,7 @@ Matrix<float> read_vectors(const std::filesystem::path& path) {
     const MappedFile file(path);
     const NpyMatrix array(file.bytes());
     check_dimensions(array.columns());
-    Matrix<float> vectors(array.rows(), array.columns());
-    for (std::size_t row = 0; row < array.rows(); ++row) {
-      for (std::size_t i = 0; i < array.columns(); ++i)
-        vectors[row][i] = static_cast<float>(array(row, i));
-    }
-    return vectors;
+    return copy_of<float>(array, array.rows(), array.columns());
   });
 }
 

@@ -94,7 +94,7 @@ void drop_other_features(std::vector<std::string>& files, Feature feature) {
 
 }  // namespace
 
-Discovery discover(std::span<const fs::path> inputs, Feature feature) {
+Discovery discover(std::span<const fs::path> inputs, Feature feature, const Runtime& /*runtime*/) {
   Walk walk;
   for (const fs::path& input : inputs) walk.input(input);
   drop_other_features(walk.found.files, feature);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "coverseek/runtime.hpp"
 #include "coverseek/skipped.hpp"
 #include "coverseek/track.hpp"
 
@@ -21,6 +22,7 @@ struct Discovery {
 /// The inputs that are files, and the track files under those that are folders, sorted within each
 /// folder. Hidden entries, catalogs, and files of other kinds are passed over.
 /// So are a Da-TACOS track's other files, if its file of `feature` is there.
-Discovery discover(std::span<const std::filesystem::path> inputs, Feature feature);
+Discovery discover(std::span<const std::filesystem::path> inputs, Feature feature,
+                   const Runtime& runtime);
 
 }  // namespace coverseek

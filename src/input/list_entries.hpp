@@ -22,7 +22,6 @@ std::vector<ListEntry> parse_list(std::string_view bytes);
 /// The id of each row of a matrix: a table with a `track_id` column, a SecondHandSongs list, or
 /// else an id on every line, whatever it starts with.
 Names parse_ids(std::string_view bytes);
-Names read_ids(const std::filesystem::path& path);
 
 Cliques to_cliques(const std::vector<ListEntry>& entries);
 std::vector<Triplet> to_triplets(const std::vector<ListEntry>& entries);

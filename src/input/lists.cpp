@@ -1,8 +1,8 @@
 #include "coverseek/lists.hpp"
 
-#include "base/csv.hpp"
 #include "base/fail.hpp"
 #include "base/output_file.hpp"
+#include "coverseek/text.hpp"
 #include "input/list_entries.hpp"
 
 namespace coverseek {
@@ -16,15 +16,15 @@ std::vector<ListEntry> read_entries(const std::filesystem::path& path) {
 
 }  // namespace
 
-Cliques read_cliques(const std::filesystem::path& path) {
+Cliques read_cliques(const std::filesystem::path& path, const Runtime& /*runtime*/) {
   return about(path, [&] { return to_cliques(read_entries(path)); });
 }
 
-std::vector<Triplet> read_triplets(const std::filesystem::path& path) {
+std::vector<Triplet> read_triplets(const std::filesystem::path& path, const Runtime& /*runtime*/) {
   return about(path, [&] { return to_triplets(read_entries(path)); });
 }
 
-Names read_names(const std::filesystem::path& path) {
+Names read_names(const std::filesystem::path& path, const Runtime& /*runtime*/) {
   Names names;
   for (ListEntry& entry : about(path, [&] { return read_entries(path); })) {
     names.push_back(std::move(entry.track));
@@ -32,7 +32,7 @@ Names read_names(const std::filesystem::path& path) {
   return names;
 }
 
-Names read_ids(const std::filesystem::path& path) {
+Names read_ids(const std::filesystem::path& path, const Runtime& /*runtime*/) {
   return about(path, [&] { return parse_ids(read_file(path, longest_list)); });
 }
 
@@ -43,7 +43,7 @@ void write_cliques(const Cliques& cliques, const std::filesystem::path& path) {
       text += fmt::format("{},{}\n", work + 1, csv_cell(name));
     }
   }
-  write_output_file(path, [&](const Writer& write) { write(bytes_of(text)); });
+  write_output(path, OutputKind::cliques, [&](const Writer& write) { write(bytes_of(text)); });
 }
 
 }  // namespace coverseek

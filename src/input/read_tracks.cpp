@@ -11,8 +11,7 @@ std::vector<Track> read_tracks(const Paths& paths, Feature feature, const Runtim
   std::ranges::transform(paths, ids.begin(), path_id);
   std::vector<Track> tracks;
   const Progress progress(runtime, "reading files", paths.size());
-  const ReaderOptions readers{runtime.context().workers().size(), feature};
-  read_files(ids, readers, [&](std::size_t file, Message&& message) {
+  read_files(ids, {feature}, runtime, [&](std::size_t file, Message&& message) {
     const std::string path = paths[file];
     const bool last = message.kind == Message::Kind::end;
     if (!last && (tracks.size() > file || !message.text.empty()))

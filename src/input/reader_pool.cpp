@@ -16,6 +16,7 @@
 #include <stop_token>
 #include <thread>
 
+#include "backend/context.hpp"
 #include "base/fail.hpp"
 #include "base/paths.hpp"
 
@@ -152,6 +153,7 @@ std::string try_reader(const std::filesystem::path& program) {
 }
 
 void read_files(std::span<const std::string> paths, const ReaderOptions& options,
+                const Runtime& runtime,
                 const std::function<void(std::size_t, Message&&)>& consume) {
   Mailbox mailbox;
   const auto keep_reading = [&](const std::stop_token& stop) {
@@ -177,7 +179,7 @@ void read_files(std::span<const std::string> paths, const ReaderOptions& options
     }
   };
   std::vector<std::jthread> threads;
-  while (threads.size() < std::min(options.processes, paths.size()))
+  while (threads.size() < std::min(runtime.context().workers().size(), paths.size()))
     threads.emplace_back(keep_reading);
 
   for (std::size_t file = 0; file < paths.size();) {

@@ -9,12 +9,12 @@
 #include <string>
 
 #include "base/install.hpp"
+#include "coverseek/runtime.hpp"
 #include "input/protocol.hpp"
 
 namespace coverseek {
 
 struct ReaderOptions {
-  std::size_t processes = 1;
   Feature feature = Feature::hpcp;
   /// For .npy and HDF5. It starts many times as fast as the other, which loads FFmpeg.
   std::filesystem::path feature_reader = companion_file("coverseek-reader");
@@ -28,7 +28,7 @@ inline constexpr const char* no_audio_reader =
 /// Calls `consume(file, message)` on this thread for every message about every path, in order. The
 /// last for each file is its `end`. The readers work ahead meanwhile, in bounded memory.
 void read_files(std::span<const std::string> paths, const ReaderOptions& options,
-                const std::function<void(std::size_t, Message&&)>& consume);
+                const Runtime& runtime, const std::function<void(std::size_t, Message&&)>& consume);
 
 /// Starts a reader, and returns its decoder's version.
 std::string try_reader(const std::filesystem::path& program);

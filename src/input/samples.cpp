@@ -4,7 +4,7 @@
 
 #include "backend/rows.hpp"
 #include "base/fail.hpp"
-#include "base/temporary_folder.hpp"
+#include "coverseek/files.hpp"
 #include "coverseek/limits.hpp"
 #include "input/reader_pool.hpp"
 
@@ -50,7 +50,7 @@ Track track_from_samples(std::span<const float> samples, std::uint32_t rate) {
     const std::string path = folder.path() / "samples.wav";
     write_stream_of(samples, rate, path);
     Track track;
-    read_files({&path, 1}, {}, [&](std::size_t, Message&& message) {
+    read_files({&path, 1}, {}, Runtime(), [&](std::size_t, Message&& message) {
       if (!message.text.empty()) fail("{}", message.text);
       if (message.kind == Message::Kind::track) track = std::move(message.track);
     });

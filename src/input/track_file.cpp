@@ -19,7 +19,9 @@ Track read_npy_chroma(const std::filesystem::path& path) {
          transposed ? "so its beats cannot be told from its pitch classes"
                     : "not beats × 12 or 12 × beats");
   }
-  return track_of_array(array, transposed ? array.columns() : array.rows(), transposed);
+  const std::size_t beats = transposed ? array.columns() : array.rows();
+  check_beat_count(beats);
+  return track_from_chroma(copy_of<double>(array, beats, pitch_classes, transposed));
 }
 
 }  // namespace

@@ -152,7 +152,7 @@ void save_parameters(const Parameters& parameters, const std::filesystem::path& 
     std::visit([&](const auto& step) { add(stage_name(i), step); }, *fitted++);
   }
   file.metadata["checksum"] = model_checksum(file);
-  write_output_file(path, [&](const Writer& write) { file.write(write); });
+  write_output(path, OutputKind::model, [&](const Writer& write) { file.write(write); });
 }
 
 Parameters parse_parameters(Safetensors file) { return ModelReader(std::move(file)).read(); }

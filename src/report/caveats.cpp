@@ -1,8 +1,8 @@
-#include "report/caveats.hpp"
+#include "coverseek/report.hpp"
 
 #include <fmt/format.h>
 
-#include "report/words.hpp"
+#include "coverseek/text.hpp"
 
 namespace coverseek {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/fail.hpp"
-#include "report/words.hpp"
+#include "coverseek/text.hpp"
 
 namespace coverseek {
 namespace {

@@ -8,10 +8,10 @@
 #include "backend/distance.hpp"
 #include "base/fail.hpp"
 #include "base/random.hpp"
+#include "coverseek/text.hpp"
 #include "index/track_vectors.hpp"
 #include "report/markup.hpp"
 #include "report/tsne.hpp"
-#include "report/words.hpp"
 
 namespace coverseek {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "report/words.hpp"
+#include "coverseek/text.hpp"
 
 namespace coverseek {
 namespace {

@@ -5,11 +5,10 @@
 #include "base/output_file.hpp"
 #include "catalog/store.hpp"
 #include "coverseek/report.hpp"
-#include "report/caveats.hpp"
+#include "coverseek/text.hpp"
 #include "report/charts.hpp"
 #include "report/map.hpp"
 #include "report/markup.hpp"
-#include "report/words.hpp"
 #include "search/scores.hpp"
 
 namespace coverseek {
@@ -158,7 +157,7 @@ void write_report(const Catalog& catalog, std::span<const Model> models,
                   std::span<const Evaluation> evaluations, const std::filesystem::path& path,
                   const Runtime& runtime) {
   check_evaluations(models, evaluations);
-  check_output_file(path);
+  check_output(path, OutputKind::report);
   const Store& store = catalog.store();
   const auto& queries = evaluations[0].queries;
   const Progress progress(runtime, "writing the report", models.size());
@@ -187,7 +186,7 @@ void write_report(const Catalog& catalog, std::span<const Model> models,
   html += side_by_side(models,
                        [&](std::size_t i) { return worst_queries(store, evaluations[i].queries); });
   html += "</html>\n";
-  write_output_file(path, [&](const Writer& write) { write(bytes_of(html)); });
+  write_output(path, OutputKind::report, [&](const Writer& write) { write(bytes_of(html)); });
   progress.reach(models.size());
 }
 

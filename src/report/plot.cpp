@@ -7,10 +7,10 @@
 #include <numeric>
 
 #include "base/output_file.hpp"
+#include "coverseek/text.hpp"
 #include "report/excerpt.hpp"
 #include "report/markup.hpp"
 #include "report/png.hpp"
-#include "report/words.hpp"
 
 namespace coverseek {
 namespace {
@@ -167,7 +167,7 @@ void plot(const Track& a, const Track& b, const Comparison& comparison,
   svg += legend_line(84, "A →", a, across) + legend_line(103, "B ↑", b, up);
   svg += heat_map(similarity(across.harmonies(), up.harmonies(), key), matrix_box);
   svg += a_axis(across) + b_axis(up, key) + path_marks(across, up, comparison) + "</svg>\n";
-  write_output_file(path, [&](const Writer& write) { write(bytes_of(svg)); });
+  write_output(path, OutputKind::plot, [&](const Writer& write) { write(bytes_of(svg)); });
 }
 
 }  // namespace coverseek

@@ -1,4 +1,4 @@
-#include "report/words.hpp"
+#include "coverseek/text.hpp"
 
 #include <fmt/format.h>
 

@@ -57,7 +57,7 @@ class Searcher::State {
     Feature feature = Feature::hpcp;  // Da-TACOS queries are read as the catalog's tracks were
     for (const auto& [name, tracks] : front_end_counts(store_))
       feature = feature_of(name).value_or(feature);
-    const Discovery found = discover(inputs, feature);
+    const Discovery found = discover(inputs, feature, runtime_);
     if (found.files.empty() && found.skipped.empty())
       fail("there are no track files among the queries");
     const std::size_t size = std::min<std::size_t>(answerer_.begin(found.files.size(), k), 2048);
@@ -65,8 +65,7 @@ class Searcher::State {
     for (const auto& [input, reason] : found.skipped) batch.push_back({{.id = input}, reason});
 
     const Progress progress(runtime_, "searching", found.files.size());
-    const ReaderOptions readers{runtime_.context().workers().size(), feature};
-    read_files(found.files, readers, [&](std::size_t file, Message&& message) {
+    read_files(found.files, {feature}, runtime_, [&](std::size_t file, Message&& message) {
       const bool last = message.kind == Message::Kind::end;
       if (last) message.track.id = found.files[file];
       if (!last || !message.text.empty()) batch.push_back({std::move(message.track), message.text});

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/npy.hpp"
-#include "base/temporary_folder.hpp"
 #include "coverseek/coverseek.hpp"
+#include "coverseek/files.hpp"
 #include "support/samples.hpp"
 
 namespace coverseek {

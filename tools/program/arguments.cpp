@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 
-#include "base/fail.hpp"
-#include "base/text.hpp"
 #include "commands.hpp"
-#include "coverseek/diagnostics.hpp"
 
 namespace coverseek::program {
 namespace {
@@ -42,11 +40,12 @@ class Options {
   template <class Target>
   CLI::Option* number(const char* name, Target& target, std::uint64_t least, const char* help) {
     const auto read = [&target, name, least](const std::string& text) {
-      const auto value = to_number<std::uint64_t>(text);
-      if (!value || *value < least)
-        fail<UsageError>("{} takes a whole number from {}, not '{}'", name, least,
-                         unshielded(text));
-      target = value.value_or(least);
+      std::uint64_t value = 0;
+      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+      if (error != std::errc() || *end != '\0' || value < least)
+        throw UsageError(fmt::format("{} takes a whole number from {}, not '{}'", name, least,
+                                     unshielded(text)));
+      target = value;
     };
     return app_->add_option_function<std::string>(name, read, help)->type_name("N");
   }
@@ -281,12 +280,14 @@ Arguments parse_arguments(int count, const char* const* values) {
     return {};
   } catch (const CLI::ParseError& error) {
     const auto given = app.get_subcommands();
-    if (given.empty()) fail<UsageError>("'{}' is not a command; see `coverseek --help`", values[1]);
-    fail<UsageError>("{}; see `coverseek {} --help`", error.what(), given[0]->get_name());
+    if (given.empty())
+      throw UsageError(fmt::format("'{}' is not a command; see `coverseek --help`", values[1]));
+    throw UsageError(
+        fmt::format("{}; see `coverseek {} --help`", error.what(), given[0]->get_name()));
   }
   if (arguments.command == nullptr) {
     fmt::print(stderr, "{}", app.help());
-    fail<UsageError>("name a command");
+    throw UsageError("name a command");
   }
   return arguments;
 }

@@ -2,11 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/fail.hpp"
-#include "base/npy.hpp"
-#include "base/output_file.hpp"
 #include "commands.hpp"
-#include "input/list_entries.hpp"
 #include "status_line.hpp"
 
 namespace coverseek::program {
@@ -76,7 +72,8 @@ void print_catalog(const CatalogInfo& info, bool checked, Format format) {
 
 Catalog catalog_for_inputs(const Arguments& arguments) {
   if (is_missing(arguments.catalog) && std::ranges::all_of(arguments.inputs, is_missing))
-    fail("{}: there is no such file or folder, so no catalog is made", arguments.inputs[0]);
+    throw Error(fmt::format("{}: there is no such file or folder, so no catalog is made",
+                            arguments.inputs[0]));
   return Catalog::open_or_create(arguments.catalog);
 }
 
@@ -85,15 +82,15 @@ void print_skipped(std::span<const Skipped> inputs) {
     status_line().message("skipped", fmt::format("{}: {}", input, reason));
 }
 
-std::optional<Names> only_list(const Arguments& arguments) {
+std::optional<Names> only_list(const Arguments& arguments, const Runtime& runtime) {
   if (!arguments.only) return {};
-  return read_names(*arguments.only);
+  return read_names(*arguments.only, runtime);
 }
 
 ExitStatus run_add(const Arguments& arguments, const Runtime& runtime) {
   if (arguments.vectors && arguments.ids_file) {
     const Matrix<float> vectors = read_vectors(*arguments.vectors);
-    const Names ids = read_ids(*arguments.ids_file);
+    const Names ids = read_ids(*arguments.ids_file, runtime);
     const std::string name =
         arguments.name.value_or(std::filesystem::path(*arguments.vectors).stem());
     const Catalog catalog = Catalog::open_or_create(arguments.catalog);
@@ -101,9 +98,10 @@ ExitStatus run_add(const Arguments& arguments, const Runtime& runtime) {
                            arguments.format);
   }
   if (arguments.inputs.empty())
-    fail<UsageError>("add needs files or folders after the catalog, '{}', or --vectors",
-                     arguments.catalog);
-  const AddOptions options{only_list(arguments), arguments.prune, parse_feature(arguments.feature)};
+    throw UsageError(fmt::format("add needs files or folders after the catalog, '{}', or --vectors",
+                                 arguments.catalog));
+  const AddOptions options{only_list(arguments, runtime), arguments.prune,
+                           parse_feature(arguments.feature)};
   const Paths inputs(arguments.inputs.begin(), arguments.inputs.end());
   const Catalog catalog = catalog_for_inputs(arguments);
   return print_additions(add_files(catalog, inputs, options, runtime), catalog, arguments.format);
@@ -111,7 +109,7 @@ ExitStatus run_add(const Arguments& arguments, const Runtime& runtime) {
 
 ExitStatus run_remove(const Arguments& arguments, const Runtime& runtime) {
   if (arguments.inputs.empty() && !arguments.name)
-    fail<UsageError>("remove needs ids after the catalog, or --model");
+    throw UsageError("remove needs ids after the catalog, or --model");
   const Catalog catalog = Catalog::open(arguments.catalog);
   const std::size_t removed = arguments.name ? remove_vectors(catalog, *arguments.name, runtime)
                                              : remove_tracks(catalog, arguments.inputs, runtime);
@@ -147,27 +145,24 @@ ExitStatus run_info(const Arguments& arguments, const Runtime& runtime) {
   return done;
 }
 
-ExitStatus run_chroma(const Arguments& arguments, const Runtime& /*runtime*/) {
+ExitStatus run_chroma(const Arguments& arguments, const Runtime& runtime) {
   const std::string path = arguments.output.value_or("");
-  check_output(path, arguments.inputs);
-  const Track track = read_track(arguments.inputs[0], parse_feature(arguments.feature));
-  const Matrix<float> chroma = to_matrix(track.chroma);
-  write_output_file(path, [&](const Writer& write) {
-    write(bytes_of(npy_header("<f4", std::array{chroma.rows(), chroma.columns()})));
-    write(bytes_of(chroma.values()));
-  });
+  check_output(path, OutputKind::chroma, arguments.inputs);
+  const Track track =
+      read_tracks({arguments.inputs[0]}, parse_feature(arguments.feature), runtime)[0];
+  write_chroma(track.chroma, path);
   print_result(
       {{"id", track.id},
-       {"beats", chroma.rows()},
+       {"beats", track.chroma.size()},
        {"front_end", track.front_end},
        {"output", path}},
-      fmt::format("Wrote {} to {}.\n", counted(chroma.rows(), "beat"), printable_text(path)),
+      fmt::format("Wrote {} to {}.\n", counted(track.chroma.size(), "beat"), printable_text(path)),
       arguments.format);
   return done;
 }
 
 ExitStatus run_synth(const Arguments& arguments, const Runtime& runtime) {
-  if (arguments.output) check_output_file(*arguments.output);
+  if (arguments.output) check_output(*arguments.output, OutputKind::cliques, {});
   const Catalog catalog = Catalog::open_or_create(arguments.catalog);
   const SynthReport report =
       synthesize(catalog, {arguments.tracks, arguments.covers, arguments.seed}, runtime);

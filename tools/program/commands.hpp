@@ -29,14 +29,14 @@ Catalog catalog_for_inputs(const Arguments& arguments);
 void print_skipped(std::span<const Skipped> inputs);
 
 /// The list of `--only`.
-std::optional<Names> only_list(const Arguments& arguments);
+std::optional<Names> only_list(const Arguments& arguments, const Runtime& runtime);
 
 /// What a `--model` names, or the default one, with `--metric` and `--rerank`.
 Model chosen_model(const std::optional<std::string>& text, const Arguments& arguments,
                    const Catalog& catalog);
 
 /// Throws before the work if `path` cannot be written, or would overwrite one of `inputs`.
-void check_output(const std::string& path, const std::vector<std::string>& inputs);
+void check_output(const std::string& path, OutputKind kind, const std::vector<std::string>& inputs);
 
 /// `device` is the one that has just trained it, if any.
 void print_model(const Model& model, const std::string& path, Format format,

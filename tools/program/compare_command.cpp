@@ -1,8 +1,7 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <strings.h>
 
 #include "alignment_text.hpp"
-#include "base/fail.hpp"
-#include "base/text.hpp"
 #include "commands.hpp"
 
 namespace coverseek::program {
@@ -21,10 +20,11 @@ std::string comparison_text(const Alignment& alignment, const std::vector<std::s
 }  // namespace
 
 ExitStatus run_compare(const Arguments& arguments, const Runtime& runtime) {
-  if (arguments.output) check_output(*arguments.output, arguments.pair);
+  if (arguments.output) check_output(*arguments.output, OutputKind::plot, arguments.pair);
   const auto extension = std::filesystem::path(arguments.output.value_or("")).extension();
-  if (!extension.empty() && lower_case(extension.string()) != ".svg")
-    fail<UsageError>("--plot draws SVG, so its file cannot end in {}", extension.string());
+  if (!extension.empty() && strcasecmp(extension.c_str(), ".svg") != 0)
+    throw UsageError(
+        fmt::format("--plot draws SVG, so its file cannot end in {}", extension.string()));
   const Feature feature = parse_feature(arguments.feature);
   const std::vector<Track> tracks =
       read_tracks({arguments.pair.begin(), arguments.pair.end()}, feature, runtime);

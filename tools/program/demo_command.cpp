@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "base/temporary_folder.hpp"
 #include "commands.hpp"
+#include "coverseek/files.hpp"
 
 namespace coverseek::program {
 namespace {

@@ -2,9 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/fail.hpp"
 #include "commands.hpp"
-#include "report/caveats.hpp"
+#include "coverseek/report.hpp"
 
 namespace coverseek::program {
 namespace {
@@ -99,23 +98,24 @@ void print_evaluations(std::span<const Model> models, std::span<const Evaluation
 
 ExitStatus run_eval(const Arguments& arguments, const Runtime& runtime) {
   if (!arguments.cliques && !arguments.cliques_from_folders && !arguments.triplets) {
-    fail<UsageError>("eval needs --cliques, --cliques-from-folders or --triplets");
+    throw UsageError("eval needs --cliques, --cliques-from-folders or --triplets");
   }
   const Catalog catalog = Catalog::open(arguments.catalog);
-  if (arguments.output) check_output(*arguments.output, files_read(arguments));
+  if (arguments.output) check_output(*arguments.output, OutputKind::report, files_read(arguments));
   std::vector<Model> models;
   for (const std::string& text : arguments.models)
     models.push_back(chosen_model(text, arguments, catalog));
   if (models.empty()) models.push_back(chosen_model({}, arguments, catalog));
-  EvalOptions options{.only = only_list(arguments)};
-  if (arguments.duplicates) options.duplicates = read_cliques(*arguments.duplicates);
+  EvalOptions options{.only = only_list(arguments, runtime)};
+  if (arguments.duplicates) options.duplicates = read_cliques(*arguments.duplicates, runtime);
   if (arguments.triplets) {
-    print_triplets(models,
-                   evaluate(catalog, models, read_triplets(*arguments.triplets), options, runtime),
-                   arguments.format);
+    print_triplets(
+        models,
+        evaluate(catalog, models, read_triplets(*arguments.triplets, runtime), options, runtime),
+        arguments.format);
   } else {
     const Cliques cliques =
-        arguments.cliques ? read_cliques(*arguments.cliques) : catalog.folder_cliques();
+        arguments.cliques ? read_cliques(*arguments.cliques, runtime) : catalog.folder_cliques();
     const std::vector<Evaluation> evaluations =
         evaluate(catalog, models, cliques, options, runtime);
     print_evaluations(models, evaluations, arguments.format);

@@ -2,27 +2,26 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/fail.hpp"
-#include "base/output_file.hpp"
 #include "commands.hpp"
 
 namespace coverseek::program {
 
 Model chosen_model(const std::optional<std::string>& text, const Arguments& arguments,
                    const Catalog& catalog) {
-  if (text == "") fail<UsageError>("--model is empty");
+  if (text == "") throw UsageError("--model is empty");
   Model model = Model::choose(catalog, text.value_or(""));
   if (arguments.metric) model = model.with_metric(parse_metric(*arguments.metric));
   if (arguments.rerank) model = model.with_rerank(parse_depth(*arguments.rerank));
   return model;
 }
 
-void check_output(const std::string& path, const std::vector<std::string>& inputs) {
-  check_output_file(path);
+void check_output(const std::string& path, OutputKind kind,
+                  const std::vector<std::string>& inputs) {
+  coverseek::check_output(path, kind);
   std::error_code ignored;
   for (const std::string& input : inputs) {
     if (std::filesystem::equivalent(path, input, ignored))
-      fail<UsageError>("{}: is an input, so it cannot be the output", path);
+      throw UsageError(fmt::format("{}: is an input, so it cannot be the output", path));
   }
 }
 
@@ -60,12 +59,12 @@ ExitStatus run_train(const Arguments& arguments, const Runtime& runtime) {
   const std::string path = arguments.output.value_or("");
   std::vector<std::string> lists = arguments.exclude;
   lists.insert(lists.end(), {arguments.cliques.value_or(""), arguments.only.value_or("")});
-  check_output(path, lists);
+  check_output(path, OutputKind::model, lists);
 
-  TrainOptions options{.only = only_list(arguments), .seed = arguments.seed};
-  if (arguments.cliques) options.cliques = read_cliques(*arguments.cliques);
+  TrainOptions options{.only = only_list(arguments, runtime), .seed = arguments.seed};
+  if (arguments.cliques) options.cliques = read_cliques(*arguments.cliques, runtime);
   for (const std::string& list : arguments.exclude) {
-    std::ranges::move(read_names(list), std::back_inserter(options.exclude));
+    std::ranges::move(read_names(list, runtime), std::back_inserter(options.exclude));
   }
   const Model model = train(Catalog::open(arguments.catalog), recipe, options, runtime);
   model.save(path);
@@ -77,13 +76,12 @@ ExitStatus run_embed(const Arguments& arguments, const Runtime& runtime) {
   const Catalog catalog = Catalog::open(arguments.catalog);
   const Model model = chosen_model(arguments.model, arguments, catalog);
   if (arguments.output) {
-    for (const std::string path :
-         {std::filesystem::path(*arguments.output), ids_file_of(*arguments.output)}) {
-      check_output(path, {model.name(), arguments.only.value_or("")});
-    }
+    const std::vector<std::string> inputs{model.name(), arguments.only.value_or("")};
+    check_output(*arguments.output, OutputKind::vectors, inputs);
+    check_output(ids_file_of(*arguments.output), OutputKind::ids, inputs);
   }
   const EmbedReport report =
-      embed(catalog, model, {only_list(arguments), arguments.output}, runtime);
+      embed(catalog, model, {only_list(arguments, runtime), arguments.output}, runtime);
 
   std::string text =
       fmt::format("Embedded {} with {} on the {}", counted(report.embedded, "track"),

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <nlohmann/json.hpp>
+#include <system_error>
 
-#include "base/csv.hpp"
-#include "base/file.hpp"
 #include "status_line.hpp"
 
 namespace coverseek::program {
@@ -34,6 +34,10 @@ struct Cells {
   }
 };
 
+[[noreturn]] void fail_to_print() {
+  throw std::system_error(errno, std::generic_category(), "the output cannot be written");
+}
+
 std::size_t width(const std::string& text) {
   return std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; });
 }
@@ -42,12 +46,11 @@ std::size_t width(const std::string& text) {
 
 void print(std::string_view text) {
   status_line().clear_for_output();
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size())
-    fail_with_errno("the output cannot be written");
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_to_print();
 }
 
 void flush_output() {
-  if (std::fflush(stdout) != 0) fail_with_errno("the output cannot be written");
+  if (std::fflush(stdout) != 0) fail_to_print();
 }
 
 void print_records(std::span<const Record> records, Format format, bool header) {

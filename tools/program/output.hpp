@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "report/words.hpp"
+#include "coverseek/text.hpp"
 
 namespace coverseek::program {
 

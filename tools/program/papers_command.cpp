@@ -35,11 +35,11 @@ class Papers {
   /// Reads the lists, so that a wrong one fails before any work.
   Papers(const Arguments& arguments, const Runtime& runtime)
       : runtime_(runtime),
-        training_(read_cliques(arguments.train_list)),
-        test_(read_cliques(arguments.test_list)),
-        training_names_(read_names(arguments.train_list)),
-        test_names_(read_names(arguments.test_list)),
-        triplets_(arguments.triplets ? read_triplets(*arguments.triplets)
+        training_(read_cliques(arguments.train_list, runtime)),
+        test_(read_cliques(arguments.test_list, runtime)),
+        training_names_(read_names(arguments.train_list, runtime)),
+        test_names_(read_names(arguments.test_list, runtime)),
+        triplets_(arguments.triplets ? read_triplets(*arguments.triplets, runtime)
                                      : std::vector<Triplet>()) {}
 
   [[nodiscard]] bool can_run(Protocol protocol) const {

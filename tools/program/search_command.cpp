@@ -5,8 +5,6 @@
 #include <utility>
 
 #include "alignment_text.hpp"
-#include "base/csv.hpp"
-#include "base/fail.hpp"
 #include "commands.hpp"
 #include "status_line.hpp"
 
@@ -138,15 +136,15 @@ void AnswerPrinter::operator()(const Answer& answer) {
 
 ExitStatus run_search(const Arguments& arguments, const Runtime& runtime) {
   if (arguments.inputs.empty() && arguments.ids.empty() && !arguments.all && !arguments.vectors) {
-    fail<UsageError>(
+    throw UsageError(fmt::format(
         "search needs a query after the catalog, '{}': a file, a folder, --id, --all or --vectors",
-        arguments.catalog);
+        arguments.catalog));
   }
   const Catalog catalog = Catalog::open(arguments.catalog);
   const Model model = chosen_model(arguments.model, arguments, catalog);
   const Matrix<float> vectors =
       arguments.vectors ? read_vectors(*arguments.vectors) : Matrix<float>();
-  Searcher searcher(catalog, model, only_list(arguments), runtime);
+  Searcher searcher(catalog, model, only_list(arguments, runtime), runtime);
 
   AnswerPrinter printer(model, arguments.format);
   const AnswerSink sink = std::ref(printer);

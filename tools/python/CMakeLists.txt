@@ -4,7 +4,7 @@ nanobind_add_module(coverseek-python NB_SUPPRESS_WARNINGS
   catalogs.cpp comparison.cpp evaluation.cpp jobs.cpp models.cpp module.cpp search.cpp
   tracks.cpp)
 set_target_properties(coverseek-python PROPERTIES OUTPUT_NAME _core UNITY_BUILD ON)
-target_link_libraries(coverseek-python PRIVATE coverseek_library coverseek_exchange)
+target_link_libraries(coverseek-python PRIVATE coverseek_library fmt::fmt)
 # Not ours to warn about or to lint.
 target_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -2,6 +2,7 @@
 
 // What all the parts of the Python module share.
 
+#include <fmt/format.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>

@@ -67,7 +67,7 @@ void bind_changes(CatalogClass& type) {
             return run(jobs, [&](const Runtime& runtime) {
               AddReport report =
                   add_files(self.open(), one_or_more(inputs),
-                            {names_of(only), prune, parse_feature(feature)}, runtime);
+                            {names_of(only, runtime), prune, parse_feature(feature)}, runtime);
               if (const auto& skipped = report.skipped; !skipped.empty()) {
                 runtime.notice(fmt::format("skipped {} of the inputs, such as {}: {}",
                                            skipped.size(), skipped[0].input, skipped[0].reason));
@@ -129,7 +129,7 @@ void bind_vectors(CatalogClass& type) {
              const MaybeJobs& jobs) {
             return run(jobs, [&](const Runtime& runtime) {
               const Catalog catalog = self.open();
-              return embed(catalog, model_of(model, catalog), {names_of(only)}, runtime);
+              return embed(catalog, model_of(model, catalog), {names_of(only, runtime)}, runtime);
             });
           },
           "model"_a = nb::none(), nb::kw_only(), "only"_a = nb::none(), "runtime"_a = nb::none(),
@@ -140,7 +140,8 @@ void bind_vectors(CatalogClass& type) {
              const MaybeJobs& jobs) {
             NamedVectors found = run(jobs, [&](const Runtime& runtime) {
               const Catalog catalog = self.open();
-              return catalog_vectors(catalog, model_of(model, catalog), names_of(only), runtime);
+              return catalog_vectors(catalog, model_of(model, catalog), names_of(only, runtime),
+                                     runtime);
             });
             return std::pair(std::move(found.ids), to_numpy(std::move(found.vectors)));
           },
@@ -174,8 +175,8 @@ Model train_on(const CatalogFolder& catalog, const std::string& method, const Ma
                const MaybeNames& only, const MaybeNames& exclude, std::uint64_t seed,
                const MaybeJobs& jobs) {
   return run(jobs, [&](const Runtime& runtime) {
-    const TrainOptions options{cliques_of(cliques), names_of(only),
-                               names_of(exclude).value_or(Names()), seed};
+    const TrainOptions options{cliques_of(cliques, runtime), names_of(only, runtime),
+                               names_of(exclude, runtime).value_or(Names()), seed};
     return train(catalog.open(), Recipe::parse(method), options, runtime);
   });
 }

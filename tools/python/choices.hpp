@@ -3,7 +3,6 @@
 // Arguments that can be given in several ways. Each is resolved inside its job, without the GIL.
 
 #include "arrays.hpp"
-#include "base/overloaded.hpp"
 
 namespace coverseek::python {
 
@@ -51,16 +50,17 @@ using MaybeNames = std::optional<ListChoice<Names>>;
 using MaybeCliques = std::optional<ListChoice<Cliques>>;
 
 template <class List>
-List list_of(const ListChoice<List>& choice, List (*read)(const Path&)) {
-  return choice.index() == 0 ? std::get<List>(choice) : read(std::get<Path>(choice));
+List list_of(const ListChoice<List>& choice, List (*read)(const Path&, const Runtime&),
+             const Runtime& runtime) {
+  return choice.index() == 0 ? std::get<List>(choice) : read(std::get<Path>(choice), runtime);
 }
 
-inline std::optional<Names> names_of(const MaybeNames& choice) {
-  return choice ? std::optional(list_of(*choice, read_names)) : std::nullopt;
+inline std::optional<Names> names_of(const MaybeNames& choice, const Runtime& runtime) {
+  return choice ? std::optional(list_of(*choice, read_names, runtime)) : std::nullopt;
 }
 
-inline std::optional<Cliques> cliques_of(const MaybeCliques& choice) {
-  return choice ? std::optional(list_of(*choice, read_cliques)) : std::nullopt;
+inline std::optional<Cliques> cliques_of(const MaybeCliques& choice, const Runtime& runtime) {
+  return choice ? std::optional(list_of(*choice, read_cliques, runtime)) : std::nullopt;
 }
 
 }  // namespace coverseek::python

@@ -1,8 +1,8 @@
 #include <nanobind/stl/tuple.h>
 
 #include "choices.hpp"
+#include "coverseek/report.hpp"
 #include "jobs.hpp"
-#include "report/caveats.hpp"
 
 namespace coverseek::python {
 namespace {
@@ -25,11 +25,12 @@ std::vector<Evaluated> evaluate_models(
     std::vector<Model> models;
     for (const ModelChoice& choice : choices)
       models.push_back(model_of(choice, catalog, {rerank, metric}));
-    const EvalOptions options{names_of(only), cliques_of(duplicates).value_or(Cliques())};
+    const EvalOptions options{names_of(only, runtime),
+                              cliques_of(duplicates, runtime).value_or(Cliques())};
     std::vector<Evaluated> results;
     std::vector<Coverage> coverages;
     for (auto& [coverage, scores, queries] :
-         evaluate(catalog, models, list_of(cliques, read_cliques), options, runtime)) {
+         evaluate(catalog, models, list_of(cliques, read_cliques, runtime), options, runtime)) {
       results.push_back(
           {scores, coverages.emplace_back(coverage), std::move(queries), models[results.size()]});
     }
@@ -53,7 +54,7 @@ TripletEvaluation evaluate_trios(const CatalogFolder& folder,
   return run(jobs, [&](const Runtime& runtime) {
     std::vector<Triplet> triplets;
     if (const Path* path = std::get_if<Path>(&list)) {
-      triplets = read_triplets(*path);
+      triplets = read_triplets(*path, runtime);
     } else {
       for (const auto& [query, cover, other] : std::get<0>(list))
         triplets.push_back({query, cover, other});
@@ -123,6 +124,9 @@ void bind_scores(nb::module_& module) {
 
 void bind_evaluation(nb::module_& module) {
   bind_scores(module);
+  const auto as_job = [](auto read) {
+    return [read](const Path& path) { return run({}, std::bind_front(read, path)); };
+  };
   const auto define = [&](auto function, const auto& models, const char* doc) {
     module.def("evaluate", function, "catalog"_a, "cliques"_a, models, nb::kw_only(),
                "only"_a = nb::none(), "duplicates"_a = nb::none(), "rerank"_a = nb::none(),
@@ -143,9 +147,9 @@ A query's `duplicates` are left out of its ranking.)");
       "runtime"_a = nb::none(),
       "Writes one HTML page with the scores, charts, a map of the vectors and the worst queries.");
   module.def(
-      "read_cliques", read_cliques, "path"_a,
+      "read_cliques", as_job(read_cliques), "path"_a,
       "Reads a SecondHandSongs list, a CSV file of work_id and track_id, or Da-TACOS metadata.");
-  module.def("read_names", read_names, "path"_a,
+  module.def("read_names", as_job(read_names), "path"_a,
              "The tracks of such a list, or of a file with a name on each line.");
 }
 

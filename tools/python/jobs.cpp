@@ -1,7 +1,5 @@
 #include "jobs.hpp"
 
-#include "base/fail.hpp"
-
 namespace coverseek::python {
 namespace {
 
@@ -45,7 +43,7 @@ Jobs::Turn::Turn(Jobs& jobs) : jobs_(jobs), lock_(jobs.mutex_, std::defer_lock) 
     const nb::gil_scoped_acquire gil;
     check_signals();
   }
-  if (jobs.busy_) fail<UsageError>("a job cannot start another on its own runtime");
+  if (jobs.busy_) throw UsageError("a job cannot start another on its own runtime");
   jobs.busy_ = true;
 }
 

@@ -26,17 +26,16 @@ Output<float> embed_tracks(const std::vector<TrackChoice>& choices, const ModelC
 }  // namespace
 
 Model model_of(const ModelChoice& choice, const Catalog& catalog, const Ranking& ranking) {
+  const auto given = choice.value_or(Path());
   Model model =
-      std::visit(Overloaded{[](const Model& given) { return given; },
-                            [&](const Path& text) { return Model::choose(catalog, text); }},
-                 choice.value_or(Path()));
+      given.index() == 0 ? std::get<Model>(given) : Model::choose(catalog, std::get<Path>(given));
   if (ranking.metric) model = model.with_metric(parse_metric(*ranking.metric));
   if (!ranking.rerank) return model;
-  return model.with_rerank(
-      std::visit(Overloaded{[](bool wanted) { return wanted ? Model().recipe().rerank : 0; },
-                            [](std::size_t depth) { return depth; },
-                            [](const std::string& text) { return parse_depth(text); }},
-                 *ranking.rerank));
+  const auto& depth = *ranking.rerank;
+  if (const bool* wanted = std::get_if<bool>(&depth))
+    return model.with_rerank(*wanted ? Model().recipe().rerank : 0);
+  return model.with_rerank(depth.index() == 1 ? std::get<1>(depth)
+                                              : parse_depth(std::get<2>(depth)));
 }
 
 void bind_models(nb::module_& module) {

@@ -1,4 +1,3 @@
-#include "base/fail.hpp"
 #include "choices.hpp"
 #include "jobs.hpp"
 
@@ -16,8 +15,8 @@ class SharedSearcher {
       : jobs_(or_new(jobs)) {
     jobs_->run([&](const Runtime& runtime) {
       const Catalog catalog = folder.open();
-      searcher_.emplace(catalog, model_of(model, catalog, {rerank, metric}), names_of(only),
-                        runtime);
+      searcher_.emplace(catalog, model_of(model, catalog, {rerank, metric}),
+                        names_of(only, runtime), runtime);
     });
   }
   SharedSearcher(const SharedSearcher&) = delete;
@@ -52,20 +51,22 @@ class SharedSearcher {
   Answer one(const TrackChoice& query, std::size_t k) {
     const Path* path = std::get_if<Path>(&query);
     if (path != nullptr && is_directory(*path))
-      fail<UsageError>("{}: is a folder; search_files takes those", path->string());
+      throw UsageError(fmt::format("{}: is a folder; search_files takes those", path->string()));
     Answers answers = path != nullptr ? files(*path, k) : tracks({query}, k);
     if (answers.size() != 1)
-      fail("the file holds {} tracks; search_files takes those", answers.size());
+      throw Error(
+          fmt::format("the file holds {} tracks; search_files takes those", answers.size()));
     Answer& answer = answers[0];
     if (!answer.problem.empty())
-      fail("{}: {}", answer.query.empty() ? "the query" : answer.query, answer.problem);
+      throw Error(
+          fmt::format("{}: {}", answer.query.empty() ? "the query" : answer.query, answer.problem));
     return std::move(answer);
   }
 
  private:
   Answers gather(std::size_t k,
                  const std::function<void(const AnswerSink&, const Runtime&)>& search) {
-    if (k == 0) fail<UsageError>("k is a whole number from 1");
+    if (k == 0) throw UsageError("k is a whole number from 1");
     Answers answers;
     jobs_->run([&](const Runtime& runtime) {
       search([&](const Answer& answer) { answers.push_back(answer); }, runtime);

@@ -1,9 +1,4 @@
-#include <algorithm>
-#include <cmath>
-
-#include "base/fail.hpp"
 #include "choices.hpp"
-#include "chroma/beats.hpp"
 #include "jobs.hpp"
 
 namespace coverseek::python {
@@ -12,21 +7,20 @@ namespace {
 using Times = Input<double, nb::ndim<1>, nb::c_contig>;
 using Samples = Input<float>;
 
-Track track_from_array(const ChromaArray& array, const std::string& name = "the track") {
+Track track_from_array(const ChromaArray& array, const std::string& name,
+                       std::span<const double> times = {}) {
   const bool transposed = array.shape(1) != pitch_classes;
   if (transposed && array.shape(0) != pitch_classes)
-    fail<UsageError>("the chroma is {} × {}, not beats × 12 or 12 × beats", array.shape(0),
-                     array.shape(1));
+    throw UsageError(fmt::format("the chroma is {} × {}, not beats × 12 or 12 × beats",
+                                 array.shape(0), array.shape(1)));
   const std::size_t beats = array.shape(transposed ? 1 : 0);
-  return about(name, [&] { return track_of_array(array, beats, transposed); });
-}
-
-void set_times(Track& track, std::span<const double> times) {
-  if (times.size() != track.chroma.size())
-    fail<UsageError>("there are {} times for {} beats", times.size(), track.chroma.size());
-  if (std::ranges::all_of(times, [](double time) { return std::isnan(time); })) return;
-  check_times(times, "times");
-  track.times.assign(times.begin(), times.end());
+  try {
+    return track_from_chroma(copy_of<double>(array, beats, pitch_classes, transposed), times);
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}: {}", name, error.what()));
+  }
 }
 
 /// The mean of the channels, which lie along the shorter axis.
@@ -46,7 +40,7 @@ std::vector<float> mixed_down(const Samples& samples) {
 
 Track track_from_sound(const Samples& samples, std::uint32_t rate) {
   if (samples.ndim() != 1 && samples.ndim() != 2)
-    fail<UsageError>("the samples have {} axes, not 1 or 2", samples.ndim());
+    throw UsageError(fmt::format("the samples have {} axes, not 1 or 2", samples.ndim()));
   if (samples.ndim() == 1 && samples.stride(0) == 1)
     return track_from_samples({samples.data(), samples.size()}, rate);
   return track_from_samples(mixed_down(samples), rate);
@@ -63,17 +57,16 @@ std::vector<SharedTrack> tracks_of(const std::vector<TrackChoice>& choices,
   std::vector<Track> read = read_tracks(paths, Feature::hpcp, runtime);
   auto next = read.begin();
   std::vector<SharedTrack> tracks;
-  const auto resolve =
-      Overloaded{[](const SharedTrack& track) {
-                   if (!track) throw nb::type_error("a track is None");
-                   return track;
-                 },
-                 [&](const ChromaArray& array) {
-                   return std::make_shared<Track>(
-                       track_from_array(array, fmt::format("track {}", tracks.size())));
-                 },
-                 [&](const Path&) { return std::make_shared<Track>(std::move(*next++)); }};
-  for (const TrackChoice& choice : choices) tracks.push_back(std::visit(resolve, choice));
+  for (const TrackChoice& choice : choices) {
+    if (const auto* track = std::get_if<SharedTrack>(&choice)) {
+      if (!tracks.emplace_back(*track)) throw nb::type_error("a track is None");
+    } else if (const auto* array = std::get_if<ChromaArray>(&choice)) {
+      tracks.push_back(std::make_shared<Track>(
+          track_from_array(*array, fmt::format("track {}", tracks.size()))));
+    } else {
+      tracks.push_back(std::make_shared<Track>(std::move(*next++)));
+    }
+  }
   return tracks;
 }
 
@@ -92,18 +85,20 @@ rounded to 16 bits. `times` says when each beat starts, in seconds. A catalog ne
           "__init__",
           [](Track* self, const ChromaArray& chroma, const std::optional<Times>& times,
              std::string id, std::string title, std::string artist, std::string front_end) {
-            Track track = track_from_array(chroma);
-            if (times) set_times(track, {times->data(), times->size()});
+            Track track = track_from_array(
+                chroma, "the track",
+                times ? std::span(times->data(), times->size()) : std::span<const double>());
             new (self) Track{std::move(id),        std::move(title),        std::move(artist),
                              std::move(front_end), std::move(track.chroma), std::move(track.times)};
           },
           "chroma"_a, "times"_a = nb::none(), "id"_a = "", "title"_a = "", "artist"_a = "",
-          "front_end"_a = array_front_end)
+          "front_end"_a = "npy")
       .def_static(
           "from_file",
           [](const Path& path, const std::string& feature) {
-            return run({},
-                       [&](const Runtime&) { return read_track(path, parse_feature(feature)); });
+            return run({}, [&](const Runtime& runtime) {
+              return read_tracks({path}, parse_feature(feature), runtime)[0];
+            });
           },
           "path"_a, nb::kw_only(), "feature"_a = "hpcp",
           R"(Reads audio, an .npy file, or an MSD or Da-TACOS file.

@@ -12,6 +12,10 @@ namespace coverseek {
 /// With control characters and bytes that are not UTF-8 spelled as \xNN.
 std::string printable_text(std::string_view text);
 
+/// `text` as a field of CSV. Where a spreadsheet would take it for a formula, an apostrophe goes
+/// first.
+std::string csv_cell(std::string_view text);
+
 /// "1,234 tracks".
 std::string counted(std::size_t count, std::string_view one, std::string_view many = "");
 

@@ -1,0 +1,34 @@
+#pragma once
+
+// The files that a program names for its results.
+
+#include <cstdint>
+#include <filesystem>
+
+#include "coverseek/track.hpp"
+
+namespace coverseek {
+
+enum class OutputKind : std::uint8_t { chroma, vectors, ids, model, cliques, report, plot };
+
+/// Throws if a result of this kind could not, or must not, be written to `path`. Every function
+/// that writes a file checks this itself; call it first to fail before a long job.
+void check_output(const std::filesystem::path& path, OutputKind kind);
+
+/// Writes beats × 12 as an .npy file of float32.
+void write_chroma(Chroma chroma, const std::filesystem::path& path);
+
+/// A new private folder, which is deleted with all that is in it.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace coverseek
