@@ -17,7 +17,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
-# The program looks for the readers and the CUDA module beside itself.
+# The program looks for the readers and the modules beside itself.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Installed, they still find a CUDA toolkit or other libraries that are off the loader's path.
@@ -33,13 +33,21 @@ add_compile_options(
 include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)
 
+# A shared object that the library loads when it needs it.
+function(add_module name)
+  add_library(${name} MODULE ${ARGN})
+  target_link_libraries(${name} PRIVATE coverseek_base)
+  target_link_options(${name} PRIVATE
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:--no-undefined)
+endfunction()
+
 add_subdirectory(src)
 if(COVERSEEK_HAS_CUDA)
   add_subdirectory(src/backend/cuda)
 endif()
 
 add_subdirectory(tools)
-set(COVERSEEK_PROGRAMS coverseek-program coverseek-reader)
+set(COVERSEEK_PROGRAMS coverseek-program coverseek-reader coverseek_algebra)
 foreach(optional coverseek-audio-reader coverseek_cuda)
   if(TARGET ${optional})
     list(APPEND COVERSEEK_PROGRAMS ${optional})

@@ -20,9 +20,14 @@ if(NOT CMAKE_CUDA_COMPILER)
   return()
 endif()
 
-# Machine code for Turing, for Ampere and Ada, and for Hopper. Newer GPUs compile the PTX.
+# Machine code for Turing, for Ampere and Ada, for Hopper, and for Blackwell if the toolkit knows it.
+# Any other new GPU compiles Hopper's PTX.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known_gpus)
+  if(known_gpus MATCHES "sm_120")
+    list(APPEND CMAKE_CUDA_ARCHITECTURES 100-real 120-real)
+  endif()
 endif()
 
 enable_language(CUDA)

@@ -35,7 +35,6 @@ if(PROJECT_IS_TOP_LEVEL)
     "Finds other versions of a song among a million tracks, on the CPU or with CUDA.")
   set(CPACK_DEBIAN_PACKAGE_SECTION sound)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0) # loaded at run time, so the scan misses it
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS # to link the library
     "libdeflate-dev, libfmt-dev, libhwy-dev, libsqlite3-dev, libtbb-dev, libxxhash-dev, pkg-config")
   include(CPack)

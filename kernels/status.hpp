@@ -7,9 +7,11 @@
 #include <string_view>
 #include <type_traits>
 
+#include "backend/backend.hpp"
+
 namespace coverseek::gpu {
 
-/// Throws an `Error` unless `status` is success. `action` completes "the GPU failed to ...".
+/// Throws a `GpuError` unless `status` is success. `action` completes "the GPU failed to ...".
 void check(cudaError_t status, std::string_view action);
 
 /// A size for a library that counts in `int`. Throws if it does not fit.

@@ -21,12 +21,16 @@ target_link_libraries(backend_tests PUBLIC test_support)
 add_executable(coverseek-mock-reader input/mock_reader.cpp)
 target_link_libraries(coverseek-mock-reader PRIVATE coverseek_exchange)
 
+add_module(stand_in_gpu backend/stand_in_gpu.cpp)
+target_link_libraries(stand_in_gpu PRIVATE coverseek_cpu)
+
 add_executable(coverseek-tests
   align/compare_test.cpp
   backend/devices.cpp
   base/npy_test.cpp
   base/safetensors_test.cpp
   catalog/store_test.cpp
+  catalog/track_data_test.cpp
   chroma/beats_test.cpp
   index/add_test.cpp
   input/lists_test.cpp
@@ -60,6 +64,8 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME program
   COMMAND Python3::Interpreter -B -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/program)
 set_tests_properties(program PROPERTIES ENVIRONMENT COVERSEEK=$<TARGET_FILE:coverseek-program>)
+
+add_test(NAME layers COMMAND Python3::Interpreter -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/test_layers.py)
 
 # The package, laid out as in a wheel; and the installed library. Both read audio.
 if(COVERSEEK_PYTHON AND COVERSEEK_HAS_AUDIO)

@@ -15,7 +15,7 @@ add_executable(coverseek-program
 set_target_properties(coverseek-program PROPERTIES OUTPUT_NAME coverseek)
 target_link_libraries(coverseek-program PRIVATE
   coverseek_library fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
-add_dependencies(coverseek-program coverseek-reader)
+add_dependencies(coverseek-program coverseek-reader coverseek_algebra)
 
 foreach(companion coverseek-audio-reader coverseek_cuda)
   if(TARGET ${companion})

@@ -33,21 +33,18 @@ step() {
 
 tests=("$here/coverseek-tests" --gtest_brief=1)
 sanitizer=(compute-sanitizer --error-exitcode 1 --print-limit 20)
-# Small jobs that between them launch every kernel. The libraries' own kernels are not ours to check
-# for races, and searching and aligning use none of them.
+# Small jobs that between them launch every kernel. racecheck is slow, and gets only the searches and
+# alignments. It crashes if --kernel-name limits it to our kernels. initcheck is left out, as it
+# takes what cuBLAS writes for unwritten.
 search='*AwkwardSizes/cuda:*MoreOpenRows*/cuda:*CrossStrips*/cuda'
 small="$search:*StartUpCheck*/cuda:*EveryPool*/cuda"
 small+=':*ChainsOfEveryStep/cuda:*ClassMeansAndScatter/cuda'
-ours=(--kernel-name kns=coverseek)
 
 step doctor 40 "$here/coverseek" doctor
 step tests 150 "${tests[@]}" --gtest_filter='*cuda*'
 step memcheck 80 "${sanitizer[@]}" --tool memcheck "${tests[@]}" --gtest_filter="$small"
-step racecheck 70 "${sanitizer[@]}" --tool racecheck "${ours[@]}" "${tests[@]}" \
-  --gtest_filter="$search"
-step synccheck 40 "${sanitizer[@]}" --tool synccheck "${ours[@]}" "${tests[@]}" \
-  --gtest_filter="$small"
-step initcheck 50 "${sanitizer[@]}" --tool initcheck "${tests[@]}" --gtest_filter="$search"
+step racecheck 100 "${sanitizer[@]}" --tool racecheck "${tests[@]}" --gtest_filter="$search"
+step synccheck 60 "${sanitizer[@]}" --tool synccheck "${tests[@]}" --gtest_filter="$small"
 step bench 150 "$here/coverseek" bench --tracks 10000
 
 echo "== summary (logs are in $logs)"

@@ -6,7 +6,7 @@ set -euo pipefail
 tools=$(dirname "$(readlink -f "$0")")
 build=${1:-$(dirname "$tools")/build}
 archive=$build/coverseek-gpu.tar.xz
-files=(coverseek coverseek-reader coverseek-tests libcoverseek_cuda.so)
+files=(coverseek coverseek-reader coverseek-tests libcoverseek_algebra.so libcoverseek_cuda.so)
 most_bytes=$((64 << 20))
 # The host's own: glibc, the C++ runtime and CUDA.
 host_libraries='^(ld-linux.*|lib(c|m|dl|rt|pthread|resolv|stdc[+][+]|gcc_s))[.]so'
@@ -29,12 +29,7 @@ for file in "${files[@]}"; do
 done
 cp "$tools/check-gpu.sh" "$folder/"
 
-# The CPU back end loads OpenBLAS at run time, so ldd does not list it.
-openblas=$(PATH=$PATH:/sbin ldconfig -p | awk '$1 == "libopenblas.so.0" && !seen++ { print $NF }')
-[[ -n $openblas ]] || fail "libopenblas.so.0 is not installed"
-cp -L "$openblas" "$folder/lib/"
-
-needed=$(ldd "${files[@]/#/$folder/}" "$openblas" | awk '$2 == "=>" { print $1, $3 }' | sort -u)
+needed=$(ldd "${files[@]/#/$folder/}" | awk '$2 == "=>" { print $1, $3 }' | sort -u)
 while read -r name path; do
   [[ $name =~ $host_libraries ]] && continue
   [[ -f $path ]] || fail "$name is not installed"

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "coverseek/catalog.hpp"
-#include "coverseek/model.hpp"
+#include "coverseek/system.hpp"
 
 namespace coverseek {
 
@@ -29,7 +29,7 @@ struct EmbedReport {
 
 /// Computes the vectors that the catalog lacks, and keeps them there. Killed, it loses the batch in
 /// flight. Searching does this by itself.
-EmbedReport embed(const Catalog& catalog, const Model& model, const EmbedOptions& options = {},
+EmbedReport embed(const Catalog& catalog, const System& system, const EmbedOptions& options = {},
                   const Runtime& runtime = Runtime());
 
 /// Tracks × dimensions. Throws if a track is shorter than the model's window.

@@ -1,7 +1,7 @@
 #pragma once
 
-// Scores for models, by the rules in docs/evaluation.md. Several models are scored on the same
-// tracks: those that all of them have a vector for. Those that differ only in their chains share
+// Scores for systems, by the rules in docs/evaluation.md. Several systems are scored on the same
+// tracks: those that all of them have a vector for. Models that differ only in their chains share
 // the work of embedding.
 
 #include <array>
@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "coverseek/catalog.hpp"
-#include "coverseek/model.hpp"
+#include "coverseek/system.hpp"
 
 namespace coverseek {
 
@@ -55,8 +55,8 @@ struct Evaluation {
   std::vector<QueryRanks> queries;
 };
 
-/// One for each model.
-std::vector<Evaluation> evaluate(const Catalog& catalog, std::span<const Model> models,
+/// One for each system.
+std::vector<Evaluation> evaluate(const Catalog& catalog, std::span<const System> systems,
                                  const Cliques& cliques, const EvalOptions& options = {},
                                  const Runtime& runtime = Runtime());
 
@@ -66,7 +66,7 @@ struct TripletEvaluation {
   std::size_t right = 0;     ///< the cover does strictly better than the other track
 };
 
-std::vector<TripletEvaluation> evaluate(const Catalog& catalog, std::span<const Model> models,
+std::vector<TripletEvaluation> evaluate(const Catalog& catalog, std::span<const System> systems,
                                         std::span<const Triplet> triplets,
                                         const EvalOptions& options = {},
                                         const Runtime& runtime = Runtime());

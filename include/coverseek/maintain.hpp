@@ -1,7 +1,7 @@
 #pragma once
 
 #include "coverseek/add.hpp"
-#include "coverseek/model.hpp"
+#include "coverseek/system.hpp"
 
 namespace coverseek {
 
@@ -9,7 +9,7 @@ namespace coverseek {
 std::size_t remove_tracks(const Catalog& catalog, const Names& names,
                           const Runtime& runtime = Runtime());
 
-/// Deletes the vectors of the models that `model` names: as `Model::choose` reads it, or by a name
+/// Deletes the vectors of the models that `model` names: as `System::choose` reads it, or by a name
 /// or hash from `Catalog::info`. Returns how many vectors went.
 std::size_t remove_vectors(const Catalog& catalog, const std::string& model,
                            const Runtime& runtime = Runtime());

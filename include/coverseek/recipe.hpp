@@ -63,7 +63,7 @@ struct Recipe {
   std::size_t fill = 0;
   std::size_t copies = 0;  ///< altered copies of each track that LDA learns from
 
-  // Per query.
+  // The `SearchSettings` that the model starts with.
   Metric metric = Metric::euclidean;
   std::size_t rerank = 0;  ///< how many of the nearest tracks are aligned
 

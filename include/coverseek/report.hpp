@@ -10,13 +10,13 @@
 namespace coverseek {
 
 /// What the models' scores must be read with, a sentence each.
-std::vector<std::string> caveats(std::span<const Model> models,
+std::vector<std::string> caveats(std::span<const System> systems,
                                  std::span<const Coverage> coverages);
 
 /// Writes one HTML page that needs no other file, script or network: the scores and their
 /// intervals, precision at k, the covers' ranks, a map of the vectors and the worst queries.
-/// `evaluations` are what `evaluate` gave for this catalog and these models.
-void write_report(const Catalog& catalog, std::span<const Model> models,
+/// `evaluations` are what `evaluate` gave for this catalog and these systems.
+void write_report(const Catalog& catalog, std::span<const System> systems,
                   std::span<const Evaluation> evaluations, const std::filesystem::path& path,
                   const Runtime& runtime = Runtime());
 

@@ -10,9 +10,9 @@
 namespace coverseek {
 
 enum class Device : std::uint8_t {
-  automatic,  ///< the GPU if one works and the job pays for starting it, else the CPU
+  automatic,  ///< the GPU if the job is large enough, and the CPU if there is none or it fails
   cpu,
-  cuda,  ///< an error without a GPU
+  cuda,  ///< an error if there is no GPU, or if it fails
 };
 
 /// From "auto", "cpu" or "cuda".
@@ -23,7 +23,8 @@ struct RuntimeOptions {
   std::size_t threads = 0;     ///< 0 for one on each core
   std::size_t gpu_memory = 0;  ///< bytes; 0 for most of what is free
 
-  // Both are called on the thread that started the job, which ends if they throw.
+  // Both are called on the thread that started the job, which ends if they throw. They must
+  // not use the job's `Catalog`.
   std::function<void(std::string_view stage, std::size_t done, std::size_t total)> on_progress;
   std::function<void(const std::string& message)> on_notice;
 };
@@ -38,7 +39,7 @@ class Runtime {
   /// Tells the user of something that did not stop the job.
   void notice(const std::string& message) const;
 
-  /// "cuda" once a job has taken the GPU, and else "cpu".
+  /// "cuda" once a job has taken the GPU and for as long as that works, and else "cpu".
   [[nodiscard]] std::string device() const;
 
   /// For the library's own use.

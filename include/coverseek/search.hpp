@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -10,7 +11,7 @@
 #include "coverseek/add.hpp"
 #include "coverseek/catalog.hpp"
 #include "coverseek/compare.hpp"
-#include "coverseek/model.hpp"
+#include "coverseek/system.hpp"
 
 namespace coverseek {
 
@@ -25,8 +26,8 @@ struct Match {
 struct Answer {
   std::string query;
   std::string problem;  ///< why the query could not be searched for, or empty
-  std::vector<Match>
-      matches;  ///< the reranked ones by score, then the others by distance; ties by id
+  /// The reranked ones by score, and then the others by distance. Ties go by id.
+  std::vector<Match> matches;
   std::size_t candidates = 0;  ///< the tracks that it was ranked against
   std::size_t rerank = 0;      ///< how many of them were aligned with it
   std::string device;
@@ -38,7 +39,27 @@ struct Answer {
 };
 
 /// Gets one answer for each query, in order, as they are ready.
-using AnswerSink = std::function<void(const Answer&)>;
+class AnswerSink {
+ public:
+  using Batches = std::function<void(std::vector<Answer>)>;
+
+  /// From any function that takes an answer.
+  template <std::invocable<Answer> Take>
+  AnswerSink(Take take)
+      : take_([take](std::vector<Answer> answers) mutable {
+          for (Answer& answer : answers) take(std::move(answer));
+        }) {}
+
+  /// From a function that takes all the answers that became ready together.
+  static AnswerSink of_batches(Batches take) { return {std::move(take), {}}; }
+
+  void operator()(std::vector<Answer> answers) const { take_(std::move(answers)); }
+
+ private:
+  AnswerSink(Batches take, std::nullptr_t) : take_(std::move(take)) {}
+
+  Batches take_;
+};
 
 /// Ranks the tracks that a catalog had when this was made, exactly. A query that is
 /// one of them is left out of its own answer. `k` may exceed their number.
@@ -46,7 +67,7 @@ class Searcher {
  public:
   /// The first search computes the vectors that the catalog lacks. It keeps them there, unless the
   /// catalog is read-only or has a writer. `only` narrows the candidates.
-  Searcher(const Catalog& catalog, const Model& model, const std::optional<Names>& only = {},
+  Searcher(const Catalog& catalog, const System& system, const std::optional<Names>& only = {},
            const Runtime& runtime = Runtime());
   Searcher(Searcher&&) noexcept;
   ~Searcher();

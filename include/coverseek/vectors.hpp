@@ -6,7 +6,7 @@
 #include <string>
 
 #include "coverseek/add.hpp"
-#include "coverseek/model.hpp"
+#include "coverseek/system.hpp"
 
 namespace coverseek {
 
@@ -25,7 +25,7 @@ struct NamedVectors {
 };
 
 /// The vectors of the catalog's tracks, or of the named ones. Those that it lacks are computed.
-NamedVectors catalog_vectors(const Catalog& catalog, const Model& model,
+NamedVectors catalog_vectors(const Catalog& catalog, const System& system,
                              const std::optional<Names>& only = {},
                              const Runtime& runtime = Runtime());
 

@@ -21,7 +21,7 @@ using Square = Eigen::Matrix<float, pitches, pitches>;
 constexpr std::size_t section_beats = 384;
 /// The mean squared distance of a section's beats from their mean is about 0.5 in music.
 constexpr float least_variation = 0.02F;
-/// Of the harmonies. With it, no sequence can total more than 16 bits.
+/// The length that a typical harmony is scaled to. It keeps an alignment's result within 16 bits.
 constexpr float typical_length = 52;
 
 /// Takes off half of the mean of the six bars around each beat, so that a chord that is held, or a
@@ -50,7 +50,8 @@ Frames whitened(const Frames& frames) {
   return whitening.lazyProduct(frames);
 }
 
-/// Each beat's length becomes its square root, so that no few beats decide.
+/// Rounds to 8 bits. Each beat's length is first replaced by its square root, so that a few strong
+/// beats do not outweigh the rest.
 std::vector<Harmony> quantized(const Frames& frames, std::size_t sounding) {
   if (frames.cols() == 0) return {};  // never so, but GCC warns without it
   const Eigen::ArrayXf lengths = frames.colwise().norm().transpose().array() + 1e-20F;

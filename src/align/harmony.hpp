@@ -22,15 +22,16 @@ struct TempoView {
 
   std::vector<Harmony> beats;
   std::size_t sounding = 0;  ///< the beats that are neither silence nor noise
-  /// How each pitch class goes with each other, up to a run's length later. The product of two
-  /// views' lag_covariance, one turned by a key, is the variance of their runs in that key.
+  /// The covariance of each pitch class with each other, at every lag shorter than a run. The dot
+  /// product of two views' covariances, with one transposed by some key, is the variance of the
+  /// runs in their alignment in that key.
   std::array<float, pitch_classes * covariances_per_pitch> lag_covariance{};
 };
 
 struct Section {
   explicit Section(Chroma chroma);
 
-  /// Beat for beat, and with two beats as one.
+  /// At its own tempo, and at half of it, with every two beats as one.
   std::array<TempoView, 2> views;
   /// The mean chroma, centred and of unit length.
   std::array<float, pitch_classes> tonality{};

@@ -13,7 +13,8 @@ using PerKey = Eigen::Array<float, pitch_classes, 1>;
 /// In standard deviations of the pair's runs: what a run must exceed, and what a slip costs.
 constexpr float bar_deviations = 1.25F;
 constexpr float penalty_deviations = 0.5F;
-/// A clip says less of its key than a song does, and costs less to try.
+/// The key of a short clip is harder to guess than a song's, and is cheaper to try, so it gets
+/// more.
 constexpr std::size_t clip_beats = 128;
 constexpr std::size_t song_keys = 2;
 constexpr std::size_t clip_keys = 6;
@@ -31,8 +32,9 @@ PerKey in_every_key(const std::array<float, size>& a, const std::array<float, si
   return products;
 }
 
-/// What an unrelated pair's total grows with: the room to look for a path, the length that a path
-/// can reach, and repetition, which counts one coincidence many times.
+/// The scale of an unrelated pair's result. It grows with the number of cells in which a path can
+/// start, with the length that a path can reach, and with repetition, since in a repetitive song
+/// one coincidence happens many times.
 float null_scale(const Section& a, const Section& b, const Hypothesis& hypothesis) {
   const auto cells =
       static_cast<float>(a.views[hypothesis.view_a].sounding * b.views[hypothesis.view_b].sounding);
@@ -59,30 +61,25 @@ void add_keys(const Section& a, const Section& b, Hypothesis hypothesis,
     // Runs vary by about 2,500 in music, and by 2,000 in white noise.
     const float deviation = std::sqrt(std::max(variances[key], 1e6F));
     const float gains = deviation / (1 << gain_shift);
-    const float rounding = (1 << gain_shift) / 2.0F;  // the shift takes this off on average
+    const float rounding = (1 << gain_shift) / 2.0F;  // what the shift to a gain loses, on average
     hypothesis.job = {.bar = static_cast<std::int16_t>(bar_deviations * deviation - rounding),
                       .penalty = static_cast<std::int16_t>(std::lround(penalty_deviations * gains)),
                       .key = key};
-    hypothesis.worth = 1 / (gains * chance);
+    hypothesis.unit_strength = 1 / (gains * chance);
     hypotheses.push_back(hypothesis);
   }
 }
 
 }  // namespace
 
-void add_hypotheses(std::span<const Section> a, std::span<const Section> b,
-                    std::vector<Hypothesis>& hypotheses) {
+std::vector<Hypothesis> hypotheses_for(std::span<const Section> a, std::uint16_t i,
+                                       std::span<const Section> b, std::uint16_t j) {
+  std::vector<Hypothesis> hypotheses;
+  if (a[i].featureless || b[j].featureless) return hypotheses;
   constexpr std::uint8_t views[][2] = {{0, 0}, {0, 1}, {1, 0}};
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    for (std::size_t j = 0; j < b.size(); ++j) {
-      if (a[i].featureless || b[j].featureless) continue;
-      for (const auto [view_a, view_b] : views) {
-        add_keys(a[i], b[j],
-                 {static_cast<std::uint16_t>(i), static_cast<std::uint16_t>(j), view_a, view_b},
-                 hypotheses);
-      }
-    }
-  }
+  for (const auto [view_a, view_b] : views)
+    add_keys(a[i], b[j], {i, j, view_a, view_b}, hypotheses);
+  return hypotheses;
 }
 
 double score_of(float strength, std::size_t sections_a, std::size_t sections_b) {
@@ -91,12 +88,13 @@ double score_of(float strength, std::size_t sections_a, std::size_t sections_b) 
   constexpr double common = 1.8;
   const double rarity =
       strength - common - std::log10(static_cast<double>(sections_a * sections_b));
-  // The same for a rare strength, and never negative for a common one.
+  // log10(1 + 10^rarity), which is about the rarity if that is high, and is never negative.
   return std::max(rarity, 0.0) + std::log10(1 + std::pow(10, -std::abs(rarity)));
 }
 
 double least_cover_score(std::size_t candidates) {
-  // One query in 300 by the score's own measure. Songs on one pattern, like the blues, add more.
+  // By chance, one query in 300 then meets a track that passes. Songs that share a chord pattern,
+  // as the blues do, pass more often.
   return 2.5 + std::log10(static_cast<double>(std::max<std::size_t>(candidates, 1)));
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
-// Two tracks are aligned in several ways, each a hypothesis, and the best hypothesis is their
-// score.
+// It is not known beforehand in which key, at which tempo, or in which of their sections two tracks
+// match. Each guess at those is a hypothesis, and is aligned. The strongest gives the pair's score.
+//
+// A hypothesis's *strength* is the result of its alignment, in units of what unrelated tracks of
+// these lengths would reach.
 
 #include <cstdint>
 #include <span>
@@ -11,20 +14,19 @@
 
 namespace coverseek {
 
-/// Beat for beat, and either track at half the other's tempo, each in its likeliest keys.
 struct Hypothesis {
   std::uint16_t section_a = 0;
   std::uint16_t section_b = 0;
-  std::uint8_t view_a = 0;
+  std::uint8_t view_a = 0;  ///< a place in `Section::views`
   std::uint8_t view_b = 0;
-  AlignmentJob job;  ///< without its sequences
-  float worth = 0;   ///< of one unit of the job's result, in strength
+  AlignmentJob job;         ///< without its sequences
+  float unit_strength = 0;  ///< the strength of a result of 1
 };
 
-/// A hypothesis's strength is its result in standard deviations of the pair's runs, scaled for the
-/// lengths of the two sequences.
-void add_hypotheses(std::span<const Section> a, std::span<const Section> b,
-                    std::vector<Hypothesis>& hypotheses);
+/// For section `i` of track `a` and section `j` of track `b`: at the same tempo and with either at
+/// half the other's, each in its likeliest keys. There are none if a section is featureless.
+std::vector<Hypothesis> hypotheses_for(std::span<const Section> a, std::uint16_t i,
+                                       std::span<const Section> b, std::uint16_t j);
 
 /// `Alignment::score`, for the greatest strength of the hypotheses of two tracks.
 double score_of(float strength, std::size_t sections_a, std::size_t sections_b);

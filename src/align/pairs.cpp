@@ -3,10 +3,7 @@
 namespace coverseek {
 namespace {
 
-/// A batch ends at this many pairs of sections.
-constexpr std::size_t batch_sections = 1 << 16;
-
-/// Appends both views of every section, and returns where each track's start.
+/// Appends both tempo views of every section. Returns the place of each track's first.
 std::vector<std::size_t> list_sequences(std::span<const Sections> tracks,
                                         std::vector<Sequence>& sequences) {
   static constexpr Harmony silence[1] = {};
@@ -31,47 +28,64 @@ std::vector<Sections> prepare_sections(std::span<const Chroma> tracks, const Wor
   return all;
 }
 
+Align aligner_of(const Runtime& runtime) {
+  const auto aligner = std::make_shared<OnDevice<Aligner>>(runtime, &Backend::aligner);
+  return
+      [aligner](auto sequences, auto jobs) { return (*aligner)(&Aligner::align, sequences, jobs); };
+}
+
 std::vector<BestHypothesis> align_pairs(std::span<const Sections> a, std::span<const Sections> b,
-                                        std::span<const Pair> pairs, Aligner& aligner,
-                                        const Workers& workers) {
+                                        std::span<const Pair> pairs, const Align& align,
+                                        const Runtime& runtime) {
+  const Workers& workers = runtime.context().workers();
   std::vector<Sequence> sequences;
   const std::vector<std::size_t> starts_a = list_sequences(a, sequences);
   const std::vector<std::size_t> starts_b = list_sequences(b, sequences);
-  std::vector<BestHypothesis> best;
-  while (!pairs.empty()) {
-    std::size_t count = 0;
-    for (std::size_t size = 0; count < pairs.size() && size < batch_sections; ++count) {
-      size += a[pairs[count].a].size() * b[pairs[count].b].size();
-    }
-    std::vector<std::vector<Hypothesis>> hypotheses(count);
-    workers.for_each(count, [&](std::size_t i, std::size_t) {
-      add_hypotheses(a[pairs[i].a], b[pairs[i].b], hypotheses[i]);
+  std::vector<BestHypothesis> best(pairs.size());
+  std::vector<float> strengths(pairs.size());
+
+  struct SectionPair {
+    std::size_t pair;
+    std::uint16_t a, b;
+    std::vector<Hypothesis> hypotheses;
+  };
+  std::vector<SectionPair> batch;
+  const auto run_batch = [&] {
+    workers.for_each(batch.size(), [&](std::size_t i, std::size_t) {
+      const Pair& pair = pairs[batch[i].pair];
+      batch[i].hypotheses = hypotheses_for(a[pair.a], batch[i].a, b[pair.b], batch[i].b);
     });
-
     std::vector<AlignmentJob> jobs;
-    for (std::size_t i = 0; i < count; ++i) {
-      for (const Hypothesis& hypothesis : hypotheses[i]) {
+    for (const SectionPair& item : batch) {
+      for (const Hypothesis& hypothesis : item.hypotheses) {
         AlignmentJob& job = jobs.emplace_back(hypothesis.job);
-        job.a = starts_a[pairs[i].a] + std::size_t{2} * hypothesis.section_a + hypothesis.view_a;
-        job.b = starts_b[pairs[i].b] + std::size_t{2} * hypothesis.section_b + hypothesis.view_b;
+        job.a = starts_a[pairs[item.pair].a] + std::size_t{2} * item.a + hypothesis.view_a;
+        job.b = starts_b[pairs[item.pair].b] + std::size_t{2} * item.b + hypothesis.view_b;
       }
     }
-    const std::vector<std::int16_t> results = aligner.align(sequences, jobs);
+    const std::vector<std::int16_t> results = align(sequences, jobs);
+    for (auto result = results.begin(); const SectionPair& item : std::exchange(batch, {})) {
+      for (const Hypothesis& hypothesis : item.hypotheses) {
+        const float strength = hypothesis.unit_strength * static_cast<float>(*result++);
+        if (strength <= strengths[item.pair]) continue;
+        strengths[item.pair] = strength;
+        best[item.pair].hypothesis = hypothesis;
+      }
+    }
+  };
 
-    auto result = results.begin();
-    for (std::size_t i = 0; i < count; ++i) {
-      BestHypothesis& found = best.emplace_back();
-      float greatest = 0;
-      for (const Hypothesis& hypothesis : hypotheses[i]) {
-        const float strength = hypothesis.worth * static_cast<float>(*result++);
-        if (strength <= greatest) continue;
-        greatest = strength;
-        found.hypothesis = hypothesis;
+  constexpr std::size_t most_in_batch = 1 << 15;  // several launches of a large GPU
+  for (std::size_t p = 0; p < pairs.size(); ++p) {
+    for (std::uint16_t i = 0; i < std::ssize(a[pairs[p].a]); ++i) {
+      for (std::uint16_t j = 0; j < std::ssize(b[pairs[p].b]); ++j) {
+        batch.push_back({p, i, j});
+        if (batch.size() == most_in_batch) run_batch();
       }
-      found.score = score_of(greatest, a[pairs[i].a].size(), b[pairs[i].b].size());
     }
-    pairs = pairs.subspan(count);
   }
+  run_batch();
+  for (std::size_t p = 0; p < pairs.size(); ++p)
+    best[p].score = score_of(strengths[p], a[pairs[p].a].size(), b[pairs[p].b].size());
   return best;
 }
 

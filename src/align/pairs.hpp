@@ -1,16 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "align/hypotheses.hpp"
-#include "backend/backend.hpp"
-#include "base/workers.hpp"
+#include "backend/context.hpp"
 
 namespace coverseek {
 
-/// A track's sections: one for each of its `sections`.
+/// A track, ready to be aligned.
 using Sections = std::vector<Section>;
 
 std::vector<Sections> prepare_sections(std::span<const Chroma> tracks, const Workers& workers);
@@ -23,15 +23,23 @@ struct Pair {
 
 struct BestHypothesis {
   double score = 0;
-  Hypothesis hypothesis;  ///< of no worth, if nothing aligns
+  Hypothesis hypothesis;  ///< its `unit_strength` is 0 if nothing aligns
 };
 
-/// About how many multiply-adds of a matrix product take as long as one pair of songs.
+/// About how many multiply-adds of a matrix product take as long as one pair of sections.
 inline constexpr double pair_work = 1e7;
 
-/// Runs each pair's hypotheses, in bounded memory.
+/// As `Aligner::align`.
+using Align = std::function<std::vector<std::int16_t>(std::span<const Sequence>,
+                                                      std::span<const AlignmentJob>)>;
+
+/// An aligner on whichever device has the work.
+Align aligner_of(const Runtime& runtime);
+
+/// Tries every hypothesis of each pair, in bounded memory. A GPU is quickest if neighbouring pairs
+/// have the same `a`.
 std::vector<BestHypothesis> align_pairs(std::span<const Sections> a, std::span<const Sections> b,
-                                        std::span<const Pair> pairs, Aligner& aligner,
-                                        const Workers& workers);
+                                        std::span<const Pair> pairs, const Align& align,
+                                        const Runtime& runtime);
 
 }  // namespace coverseek

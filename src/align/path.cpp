@@ -62,7 +62,8 @@ std::vector<Cell> trace(const Matrix<std::int16_t>& table, int penalty) {
     }
     if (best > 0) path.push_back(from);
   }
-  // A run is named by its last beat, and passes the bar once it has a few that match.
+  // A cell stands for the run that ends there, and the run passes the bar only once about half of
+  // its beats match. So the match began that much before the path's first cell.
   for (std::size_t more = run_beats / 2; more > 0 && path.back()[0] > 0 && path.back()[1] > 0;
        --more) {
     path.push_back({path.back()[0] - 1, path.back()[1] - 1});
@@ -94,7 +95,7 @@ Comparison explain(TimedChroma a, TimedChroma b, const BestHypothesis& best,
   Comparison comparison;
   Alignment& found = comparison.alignment;
   const auto& [score, hypothesis] = best;
-  if (best.hypothesis.worth == 0) return comparison;
+  if (best.hypothesis.unit_strength == 0) return comparison;
   const Side first(a, hypothesis.section_a, hypothesis.view_a);
   const Side second(b, hypothesis.section_b, hypothesis.view_b);
   const std::vector<Cell> path = trace(

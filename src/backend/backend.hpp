@@ -16,10 +16,23 @@
 #include "backend/alignment.hpp"
 #include "backend/plan.hpp"
 #include "backend/rows.hpp"
+#include "coverseek/error.hpp"
 #include "coverseek/matrix.hpp"
 #include "coverseek/track.hpp"
 
 namespace coverseek {
+
+/// The GPU, its driver or one of its libraries failed. The CPU could still do the job.
+class GpuError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The machine has no GPU at all, as opposed to one that does not work.
+class NoGpu : public GpuError {
+ public:
+  using GpuError::GpuError;
+};
 
 class Embedder {
  public:

@@ -26,10 +26,8 @@ class SameOnBoth {
       norm += expected[i] * expected[i];
     }
     if (!(error <= tolerance * tolerance * norm)) {
-      fail(
-          "the GPU disagrees with the CPU on {} (relative error {:.2g}, limit {:.2g}), so it will "
-          "not be used",
-          what, std::sqrt(error / norm), tolerance);
+      fail<GpuError>("the GPU disagrees with the CPU on {} (relative error {:.2g}, limit {:.2g})",
+                     what, std::sqrt(error / norm), tolerance);
     }
   }
 
@@ -74,21 +72,25 @@ void check_embedding(const SameOnBoth& compare, Random& random) {
 void check_search(const SameOnBoth& compare, const Matrix<float>& vectors) {
   const auto pointers = row_pointers(vectors);
   const Rows rows{pointers, vectors.columns()};
-  for (const Metric metric : {Metric::euclidean, Metric::cosine}) {
+  // A GPU sorts a short list in shared memory, and a list as long as a default search's in global.
+  using Case = std::pair<Metric, std::size_t>;
+  for (const Case& job :
+       {Case(Metric::euclidean, 4), Case(Metric::cosine, 4), Case(Metric::euclidean, 1000)}) {
     compare("search", 0, [&](Backend& on) {
-      const auto index = on.index(rows, metric);
-      const Matrix<Neighbour> nearest = index->nearest(rows.slice(0, 5), 4, {});
+      const auto index = on.index(rows, job.first);
+      const Rows queries = rows.slice(0, job.second > 4 ? 1 : 5);
+      const Matrix<Neighbour> nearest = index->nearest(queries, job.second, {});
       std::vector<double> answers;
       Radii radii;
       for (std::size_t q = 0; q < nearest.rows(); ++q) {
         for (const Neighbour& neighbour : nearest[q]) {
           answers.insert(answers.end(), {neighbour.distance, static_cast<double>(neighbour.row)});
-          radii.values.push_back(1.25 * neighbour.distance);
         }
+        for (const Neighbour& neighbour : nearest[q].first(4))
+          radii.values.push_back(1.25 * neighbour.distance);
         radii.starts.push_back(radii.values.size());
       }
-      for (const auto count : index->count_within(rows.slice(0, 5), radii))
-        answers.push_back(count);
+      for (const auto count : index->count_within(queries, radii)) answers.push_back(count);
       return answers;
     });
   }
@@ -106,10 +108,10 @@ void check_alignment(const SameOnBoth& compare, Random& random) {
           [&](Backend& on) { return numbers(on.aligner()->align(sequences, jobs)); });
 }
 
-void check_training(const SameOnBoth& compare, const Matrix<float>& vectors) {
+void check_training(const SameOnBoth& compare, MatrixView<const float> vectors) {
   compare("training", 1e-5, [&](Backend& on) {
     const auto points = on.points(vectors);
-    const auto labels = points->assign(vectors.view().slice(0, 3)).labels;
+    const auto labels = points->assign(vectors.slice(0, 3)).labels;
     const Matrix<double> within = points->scatter(labels, points->class_means(labels, 3));
     const Matrix<double> total = points->scatter(labels, Matrix<float>(3, vectors.columns()));
     std::vector<double> sizes;  // the vectors' signs are arbitrary
@@ -126,10 +128,10 @@ void check_against(Backend& backend, Backend& reference) {
   const SameOnBoth compare(backend, reference);
   Random random(0);
   check_embedding(compare, random);
-  const Matrix<float> vectors = random_matrix(300, 20, random);
+  const Matrix<float> vectors = random_matrix(1300, 20, random);
   check_search(compare, vectors);
   check_alignment(compare, random);
-  check_training(compare, vectors);
+  check_training(compare, vectors.view().slice(0, 300));
 }
 
 }  // namespace coverseek

@@ -21,17 +21,22 @@ Backend& Context::gpu() {
   return *gpu_;
 }
 
-Backend& Context::backend_for(double multiply_adds) {
-  if (options_.device == Device::cpu || gpu_absent_) return *cpu_;
-  if (!gpu_ && multiply_adds < multiply_adds_to_open_gpu * static_cast<double>(workers_.size())) {
-    return *cpu_;
-  }
+void Context::expect_work(double multiply_adds) {
+  if (options_.device == Device::cpu || gave_up_gpu_) return;
+  if (multiply_adds < multiply_adds_to_open_gpu * static_cast<double>(workers_.size())) return;
   try {
-    return gpu();
+    gpu();
   } catch (const NoGpu&) {
-    gpu_absent_ = true;
-    return *cpu_;
+    gave_up_gpu_ = true;  // as on most machines, so it needs no note
+  } catch (const GpuError& error) {
+    give_up_gpu(error);
   }
+}
+
+void Context::give_up_gpu(const GpuError& error) {
+  if (options_.device == Device::cuda) throw error;
+  if (!std::exchange(gave_up_gpu_, true) && options_.on_notice)
+    options_.on_notice(fmt::format("{}; the CPU does the work", error.what()));
 }
 
 Progress::Progress(const Runtime& runtime, std::string_view stage, std::size_t total)
@@ -64,7 +69,7 @@ Device parse_device(std::string_view name) {
 Runtime::Runtime(RuntimeOptions options)
     : context_(std::make_shared<Context>(std::move(options))) {}
 
-std::string Runtime::device() const { return context_->backend_for(0).name(); }
+std::string Runtime::device() const { return context_->device().name(); }
 
 void Runtime::notice(const std::string& message) const {
   if (context_->options().on_notice) context_->options().on_notice(message);

@@ -5,7 +5,6 @@
 
 #include "backend/backend.hpp"
 #include "base/workers.hpp"
-#include "coverseek/error.hpp"
 
 namespace coverseek {
 
@@ -16,13 +15,7 @@ std::unique_ptr<Backend> open_cpu(const Workers& workers, std::size_t memory = 0
 /// The version of the library that the CPU trains with, and the kernels that it runs.
 std::string blas_description();
 
-/// There is no GPU to use, as opposed to one that gives wrong answers.
-class NoGpu : public Error {
- public:
-  using Error::Error;
-};
-
-/// Loads the CUDA module and opens the GPU, or throws `NoGpu`. Then checks it against the CPU.
+/// Loads the CUDA module, opens the GPU and checks it against the CPU, or throws `GpuError`.
 /// `memory` is the budget in bytes; 0 takes most of what is free.
 std::unique_ptr<Backend> open_gpu(const Workers& workers, std::size_t memory = 0);
 
@@ -31,6 +24,6 @@ void check_against(Backend& backend, Backend& reference);
 
 }  // namespace coverseek
 
-/// The one symbol that the CUDA module exports. The caller owns the result. Throws an `Error`.
+/// The one symbol that the CUDA module exports. The caller owns the result. Throws `GpuError`.
 extern "C" __attribute__((visibility("default"))) coverseek::Backend* coverseek_open_cuda(
     const coverseek::Workers& workers, std::size_t memory);

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include "coverseek/error.hpp"
+
 /// `find_package(coverseek)` adds a definition to whatever links the installed library.
 extern "C" [[gnu::weak]] const char* coverseek_companion_folder();
 
@@ -26,6 +28,13 @@ std::filesystem::path companion_file(std::string_view name) {
   std::error_code ignored;
   if (coverseek_companion_folder == nullptr || exists(beside, ignored)) return beside;
   return std::filesystem::path(coverseek_companion_folder()) / name;
+}
+
+void* load_module(std::string_view name, const char* symbol) {
+  void* module = dlopen(companion_file(name).c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* address = module == nullptr ? nullptr : dlsym(module, symbol);
+  if (address == nullptr) throw Error(dlerror());
+  return address;
 }
 
 }  // namespace coverseek

@@ -3,7 +3,7 @@
 #include "backend/context.hpp"
 #include "base/fail.hpp"
 #include "catalog/names.hpp"
-#include "catalog/vector_sets.hpp"
+#include "catalog/track_data.hpp"
 
 namespace coverseek {
 namespace {
@@ -23,27 +23,28 @@ void check_database(const Store& store) {
 }
 
 void check_series(const Store& store, const Series& series, const Runtime& runtime) {
-  const std::size_t rows = series_rows(store, series);
-  const Progress progress(runtime, "checking shards", rows);
-  for (std::size_t row = 0; row < rows;) {
-    const Shard shard = shard_at(store, series, row);
-    shard.verify();
-    if (shard.first_row() + shard.rows() <= row) {
+  std::vector<Shard> shards;
+  for (const sql::Transaction snapshot(store.db(), sql::Transaction::read);
+       const Shard::Entry& entry : list_shards(store, series)) {
+    shards.emplace_back(store, series, entry);
+  }
+  const Progress progress(runtime, "checking shards", shards.size());
+  for (std::size_t done = 0, rows = 0; done < shards.size(); progress.reach(++done)) {
+    const Shard shard = std::move(shards[done]);
+    if (shard.entry().first_row != rows)
       fail_as_damaged(store.folder(), "a shard is not listed", series.remedy);
-    }
-    row = shard.first_row() + shard.rows();
-    progress.reach(std::min(row, rows));
+    shard.verify();
+    rows += shard.entry().rows;
   }
 }
 
 void check_tracks(const Store& store, const Runtime& runtime) {
   for_each_batch(live_keys(store, 1), 4096, runtime, "checking tracks", [&](auto keys) {
     const ChromaBatch batch(store, keys);
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-      if (fingerprint(batch.chroma[i]) != batch.entries[i].fingerprint) {
+    for (auto chroma = batch.chroma.begin(); const TrackEntry& entry : track_entries(store, keys)) {
+      if (fingerprint(*chroma++) != entry.fingerprint)
         fail_as_damaged(store.folder(),
-                        fmt::format("the chroma of {} has changed", batch.entries[i].id));
-      }
+                        fmt::format("the chroma of {} has changed", entry.track.id));
     }
   });
 }
@@ -80,9 +81,9 @@ CatalogInfo Catalog::info() const {
   info.front_ends = front_end_counts(*store_);
   info.front_ends.erase("");
   const Keys keys = live_keys(*store_);
-  for (const VectorSet& set : vector_sets(*store_)) {
-    info.vectors.push_back({set.name, set.model, set.imported, set.dimensions,
-                            StoredRows(*store_, set).among(keys).size()});
+  for (const DataSet& set : data_sets(*store_)) {
+    info.vectors.push_back({set.name, set.imported ? set.name : set.id, set.imported, set.columns,
+                            keys.size() - TrackData(*store_, set).missing(keys).size()});
   }
   return info;
 }
@@ -92,7 +93,7 @@ Names Catalog::ids() const {
 }
 
 Track Catalog::track(const std::string& name) const {
-  return ChromaBatch(*store_, require_tracks(*store_, {&name, 1})).track(0);
+  return load_tracks(*store_, require_tracks(*store_, {&name, 1}))[0];
 }
 
 Cliques Catalog::folder_cliques() const {
@@ -129,7 +130,7 @@ Cliques Catalog::folder_cliques() const {
 void Catalog::check(const Runtime& runtime) const {
   check_database(*store_);
   check_series(*store_, chroma_series, runtime);
-  for (const VectorSet& set : vector_sets(*store_)) {
+  for (const DataSet& set : data_sets(*store_)) {
     if (const auto series = series_of(*store_, set)) check_series(*store_, *series, runtime);
   }
   check_tracks(*store_, runtime);

@@ -1,19 +1,21 @@
 #pragma once
 
-// What a catalog's folder holds. docs/storage.md describes the format.
+// What a catalog's database holds. docs/storage.md describes the format.
 
+#include <array>
 #include <cstdint>
 
 namespace coverseek {
 
-inline constexpr int catalog_format = 1;
 inline constexpr int application_id = 0x43565253;  // "CVRS"
 
 /// Numbers a catalog's tracks from 1, without gaps. A key always means the same chroma: a track
 /// that changes is retired, and comes back under a new key.
 using Key = std::uint32_t;
 
-inline constexpr const char* schema = R"(
+/// Script i takes a catalog from format i to format i + 1, and a new catalog goes through them all.
+/// A script that has been released never changes.
+inline constexpr std::array migrations = {R"(
 CREATE TABLE tracks (
   key         INTEGER PRIMARY KEY,
   live        INTEGER NOT NULL DEFAULT 1,
@@ -68,6 +70,21 @@ CREATE TABLE shards (
   checksum  INTEGER NOT NULL     -- XXH3 of the two arrays' data
 );
 CREATE INDEX shards_by_row ON shards (series, first_row);
-)";
+)",
+                                          R"(
+-- A set holds any kind of rows for each track, and not only one vector.
+ALTER TABLE vector_sets RENAME TO data_sets;
+ALTER TABLE data_sets RENAME COLUMN model TO id;
+ALTER TABLE data_sets RENAME COLUMN dimensions TO columns;
+ALTER TABLE data_sets ADD COLUMN type TEXT NOT NULL DEFAULT '<f4';
+ALTER TABLE data_sets ADD COLUMN ragged INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE shards ADD COLUMN side_rows INTEGER;
+UPDATE shards SET side_rows = rows;
+
+-- No name that a user gives can be mistaken for a model's hash.
+UPDATE data_sets SET id = 'imported,' || id WHERE imported;
+)"};
+
+inline constexpr int catalog_format = migrations.size();
 
 }  // namespace coverseek

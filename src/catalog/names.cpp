@@ -39,8 +39,8 @@ class Finder {
   explicit Finder(const Store& store)
       : store_(store), db_(store.db()), snapshot_(db_, sql::Transaction::read) {}
 
+  /// For a name that is no track's id.
   Key operator()(const std::string& name) {
-    if (const Key key = key_of(store_, name)) return key;
     const std::string tail = as_tail(name);
     if (const Key key = has_path_ids_ ? by_path_tail(name, tail) : 0) return key;
     if (const Key key = by_source_tail(tail)) return key;
@@ -129,8 +129,10 @@ std::vector<std::size_t> NameSet::fitting(std::string_view id) const {
 
 Keys find_tracks(const Store& store, std::span<const std::string> names) {
   Finder find(store);
-  Keys keys;
-  for (const std::string& name : names) keys.push_back(find(name));
+  Keys keys = keys_of(store, names);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (keys[i] == 0) keys[i] = find(names[i]);
+  }
   return keys;
 }
 
@@ -152,13 +154,20 @@ Keys find_listed(const Store& store, const Names& names, std::string_view what,
   return to_key_set(keys);
 }
 
+Names all_names(const Cliques& cliques) {
+  Names names;
+  for (const Names& clique : cliques) names.insert(names.end(), clique.begin(), clique.end());
+  return names;
+}
+
 std::vector<Keys> find_cliques(const Store& store, const Cliques& cliques) {
-  Finder find(store);
+  const Keys keys = find_tracks(store, all_names(cliques));
+  auto next = keys.begin();
   std::vector<Keys> found(cliques.size());
   std::unordered_map<Key, std::pair<std::size_t, const std::string*>> listed;
   for (std::size_t work = 0; work < cliques.size(); ++work) {
     for (const std::string& name : cliques[work]) {
-      const Key key = find(name);
+      const Key key = *next++;
       if (key == 0) continue;
       const auto [first, is_new] = listed.try_emplace(key, work, &name);
       if (is_new) found[work].push_back(key);

@@ -39,6 +39,8 @@ Keys require_tracks(const Store& store, std::span<const std::string> names);
 Keys find_listed(const Store& store, const Names& names, std::string_view what,
                  const Runtime& runtime);
 
+Names all_names(const Cliques& cliques);
+
 /// The tracks of each clique that the catalog has. Throws if two works name one track.
 std::vector<Keys> find_cliques(const Store& store, const Cliques& cliques);
 

@@ -19,31 +19,26 @@ std::vector<std::size_t> shape_of(const Series::Array& array, std::size_t rows) 
   return array.columns == 1 ? std::vector{rows} : std::vector{rows, array.columns};
 }
 
-Shard::Entry entry_at(const sql::Cursor& row) {
-  return {row.get<std::int64_t>(0), row.get<std::size_t>(1), row.get<std::size_t>(2),
-          row.get<std::uint64_t>(3)};
-}
-
 }  // namespace
 
 Shard::Shard(const Store& store, const Series& series, const Entry& entry)
     : entry_(entry), name_(array_path(store, entry.number, series.main)), remedy_(series.remedy) {
-  const auto map = [&](const Series::Array& array) {
+  const auto map = [&](const Series::Array& array, std::size_t rows) {
     const fs::path path = array_path(store, entry.number, array);
     try {
       const Bytes file = files_.emplace_back(path).bytes();
-      const std::string header = npy_header(array.type, shape_of(array, entry.rows));
-      if (file.size() != header.size() + entry.rows * array.row_bytes() ||
+      const std::string header = npy_header(array.type, shape_of(array, rows));
+      if (file.size() != header.size() + rows * array.row_bytes() ||
           !text_in(file).starts_with(header)) {
-        fail("this is not the array of {} rows that was stored", entry.rows);
+        fail("this is not the array of {} rows that was stored", rows);
       }
       return file.subspan(header.size());
     } catch (const Error& error) {
       fail_as_damaged(path, error.what(), remedy_);
     }
   };
-  main_ = map(series.main);
-  side_ = map(series.side);
+  main_ = map(series.main, entry.rows);
+  side_ = map(series.side, entry.side_rows);
 }
 
 void Shard::verify() const {
@@ -55,34 +50,30 @@ void Shard::verify() const {
 std::vector<Shard::Entry> list_shards(const Store& store, const Series& series) {
   std::vector<Shard::Entry> entries;
   auto row = store.db().query(
-      "SELECT number, first_row, rows, checksum FROM shards WHERE series = ? ORDER BY first_row",
+      "SELECT number, first_row, rows, side_rows, checksum FROM shards WHERE series = ? "
+      "ORDER BY first_row, number",
       series.number);
-  while (row.next()) entries.push_back(entry_at(row));
+  while (row.next()) {
+    entries.push_back({row.get<std::int64_t>(0), row.get<std::size_t>(1), row.get<std::size_t>(2),
+                       row.get<std::size_t>(3), row.get<std::uint64_t>(4)});
+  }
   return entries;
 }
 
-Shard shard_at(const Store& store, const Series& series, std::size_t row) {
-  auto found = store.db().query(
-      "SELECT number, first_row, rows, checksum FROM shards WHERE series = ? AND first_row <= ? "
-      "ORDER BY first_row DESC LIMIT 1",
-      series.number, row);
-  if (!found.next()) fail_as_damaged(store.folder(), "a shard is not listed", series.remedy);
-  return {store, series, entry_at(found)};
-}
-
 std::size_t series_rows(const Store& store, const Series& series) {
-  return store.db().number(
-      "SELECT first_row + rows FROM shards WHERE series = ? ORDER BY first_row DESC LIMIT 1",
-      series.number);
+  return store.db().number("SELECT max(first_row + rows) FROM shards WHERE series = ?",
+                           series.number);
 }
 
 void append_rows(const WriteLock& lock, const Series& series, Bytes main, Bytes side) {
-  if (main.empty()) return;
+  if (side.empty()) return;
   const Store& store = lock.store();
   std::size_t rows = main.size() / series.main.row_bytes();
+  std::size_t side_rows = side.size() / series.side.row_bytes();
   std::size_t first_row = series_rows(store, series);
 
-  // Sizes fall by half from one small shard to the next, so a row is rewritten O(log n) times.
+  // A shard is joined unless it is over twice the size of what follows it. So a row is rewritten
+  // only O(log n) times.
   std::vector<Bytes> mains{main};
   std::vector<Bytes> sides{side};
   std::vector<Shard> taken;
@@ -94,6 +85,7 @@ void append_rows(const WriteLock& lock, const Series& series, Bytes main, Bytes 
     mains.insert(mains.begin(), shard.main());
     sides.insert(sides.begin(), shard.side());
     rows += last.rows;
+    side_rows += last.side_rows;
     first_row = last.first_row;
     store.db().run("DELETE FROM shards WHERE number = ?", last.number);
   }
@@ -102,20 +94,22 @@ void append_rows(const WriteLock& lock, const Series& series, Bytes main, Bytes 
   for (const auto& parts : {mains, sides}) {
     for (const Bytes part : parts) checksum.add(part);
   }
-  store.db().run("INSERT INTO shards (series, first_row, rows, checksum) VALUES (?, ?, ?, ?)",
-                 series.number, first_row, rows, checksum.value());
+  store.db().run(
+      "INSERT INTO shards (series, first_row, rows, side_rows, checksum) VALUES (?, ?, ?, ?, ?)",
+      series.number, first_row, rows, side_rows, checksum.value());
   const std::int64_t number = store.db().last_row();
 
   std::error_code ignored;  // writing the files reports it
   fs::create_directory(store.shard_folder(), ignored);
-  const auto write_array = [&](const Series::Array& array, const std::vector<Bytes>& parts) {
+  const auto write_array = [&](const Series::Array& array, std::size_t length,
+                               const std::vector<Bytes>& parts) {
     write_file(array_path(store, number, array), [&](const Writer& write) {
-      write(bytes_of(npy_header(array.type, shape_of(array, rows))));
+      write(bytes_of(npy_header(array.type, shape_of(array, length))));
       for (const Bytes part : parts) write(part);
     });
   };
-  write_array(series.main, mains);
-  write_array(series.side, sides);
+  write_array(series.main, rows, mains);
+  write_array(series.side, side_rows, sides);
   sync_folder(store.shard_folder());
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-// Bulk data is kept in series: pairs of parallel arrays that only ever grow. Series 0 is every
-// track's chroma, with the beats' times; each other series is one model's vectors, with their
-// tracks' keys. A series is cut into immutable shards, each a pair of .npy files.
+// Bulk data is kept in series. A series is two arrays that only ever grow: a main one and a side
+// one. Series 0 has every track's chroma, with the beats' times at its side. Each other series is a
+// set of catalog/track_data.hpp. A series is cut into immutable shards, each a pair of .npy files.
 
 #include <cstdint>
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "base/file.hpp"
@@ -16,8 +16,8 @@ namespace coverseek {
 
 struct Series {
   struct Array {
-    std::string_view name;
-    std::string_view type;
+    std::string name;
+    std::string type;  ///< as NumPy spells it, such as "<f4"
     std::size_t columns;
 
     [[nodiscard]] std::size_t row_bytes() const { return columns * (type.back() - '0'); }
@@ -26,7 +26,7 @@ struct Series {
   std::int64_t number;
   Array main;
   Array side;
-  std::string remedy;  ///< for a damaged shard
+  std::string remedy;  ///< what the user is told to do about a damaged shard
 };
 
 inline const Series chroma_series{0, {"chroma", "<u2", 12}, {"times", "<f4", 1}, start_again};
@@ -38,13 +38,13 @@ class Shard {
     std::int64_t number;
     std::size_t first_row;
     std::size_t rows;
+    std::size_t side_rows;
     std::uint64_t checksum;
   };
 
   Shard(const Store& store, const Series& series, const Entry& entry);
 
-  [[nodiscard]] std::size_t first_row() const { return entry_.first_row; }
-  [[nodiscard]] std::size_t rows() const { return entry_.rows; }
+  [[nodiscard]] const Entry& entry() const { return entry_; }
   [[nodiscard]] Bytes main() const { return main_; }
   [[nodiscard]] Bytes side() const { return side_; }
 
@@ -63,13 +63,11 @@ class Shard {
 /// In order. Map them in the same transaction: a writer deletes files only after it has committed.
 std::vector<Shard::Entry> list_shards(const Store& store, const Series& series);
 
-/// The shard that holds `row`.
-Shard shard_at(const Store& store, const Series& series, std::size_t row);
-
+/// The length of the main array.
 std::size_t series_rows(const Store& store, const Series& series);
 
-/// Writes and syncs the rows, inside a `commit`. Small shards at the end of the series are taken
-/// into the new one, so that any number of small appends leaves only a few.
+/// Writes and syncs the rows, inside a `commit`. Small shards at the end of the series are joined
+/// with the new one, so that any number of small appends leaves only a few.
 void append_rows(const WriteLock& lock, const Series& series, Bytes main, Bytes side);
 
 }  // namespace coverseek

@@ -43,12 +43,15 @@ std::string_view Cursor::text(int column) const {
   return {data, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
 }
 
+// An absolute path cannot be mistaken for a "file:" URI.
 Database::Database(const std::filesystem::path& path, bool create)
-    : path_(path), connection_(nullptr, sqlite3_close) {
+    : Database(path, absolute(path).c_str(), create ? SQLITE_OPEN_CREATE : 0) {}
+
+Database::Database(std::string shown_name, const char* file, int flags)
+    : path_(std::move(shown_name)), connection_(nullptr, sqlite3_close) {
   sqlite3* connection = nullptr;
-  const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
-  // An absolute path cannot be mistaken for a "file:" URI.
-  const int status = sqlite3_open_v2(absolute(path).c_str(), &connection, flags, nullptr);
+  const int status = sqlite3_open_v2(file, &connection,
+                                     flags | SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(connection);
   if (status != SQLITE_OK) fail();
   sqlite3_busy_timeout(connection, patience_milliseconds);
@@ -57,6 +60,16 @@ Database::Database(const std::filesystem::path& path, bool create)
   script(
       "PRAGMA synchronous = EXTRA; PRAGMA cache_spill = OFF; PRAGMA cache_size = -65536;"
       "PRAGMA temp_store = MEMORY");
+}
+
+Database Database::private_copy() const {
+  Database copy(path_, ":memory:", 0);
+  sqlite3_backup* backup =
+      sqlite3_backup_init(copy.connection_.get(), "main", connection_.get(), "main");
+  if (backup == nullptr) copy.fail();
+  sqlite3_backup_step(backup, -1);
+  if (sqlite3_backup_finish(backup) != SQLITE_OK) copy.fail();
+  return copy;
 }
 
 sqlite3_stmt* Database::prepared(const char* statement) const {

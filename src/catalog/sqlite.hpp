@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <numeric>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -51,8 +54,11 @@ class Cursor {
 /// values reach them only as parameters.
 class Database {
  public:
-  /// Opens a write-protected file for reading.
+  /// A file that is write-protected is opened for reading.
   Database(const std::filesystem::path& path, bool create);
+
+  /// A copy in memory, which can be changed whether or not the file can.
+  [[nodiscard]] Database private_copy() const;
 
   template <class... Values>
   Cursor query(const char* statement, const Values&... values) const {
@@ -83,6 +89,32 @@ class Database {
     return row.next() ? row.get<std::int64_t>(0) : 0;
   }
 
+  /// Finds many rows in one pass over an index. `statement` reads "SELECT x, ... WHERE x >= ? ORDER
+  /// BY x". Calls `visit(i, row)` for each row whose x is `wanted[i]`, in the order of x.
+  template <class Value, class Visit>
+  void scan(const char* statement, std::span<const Value> wanted, Visit visit) const {
+    constexpr int longest_gap = 8;  // in rows; past that, searching the index again is quicker
+    using View = std::conditional_t<std::is_integral_v<Value>, Value, std::string_view>;
+    std::vector<std::size_t> order(wanted.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (!std::ranges::is_sorted(wanted))
+      std::ranges::sort(order, {}, [&](auto i) { return View(wanted[i]); });
+    for (auto next = order.begin(); next != order.end();) {
+      Cursor row = query(statement, wanted[*next]);
+      for (int gap = 0; gap < longest_gap; ++gap) {
+        if (!row.next()) return;
+        const auto value = row.get<View>(0);
+        while (wanted[*next] < value) {
+          if (++next == order.end()) return;
+        }
+        for (auto same = next; same != order.end() && wanted[*same] == value; ++same) {
+          visit(*same, row);
+          gap = 0;
+        }
+      }
+    }
+  }
+
   /// Runs several statements that have no parameters.
   void script(const std::string& statements) const;
 
@@ -95,6 +127,7 @@ class Database {
   [[noreturn]] void fail() const;
 
  private:
+  Database(std::string shown_name, const char* file, int flags);
   sqlite3_stmt* prepared(const char* statement) const;
 
   std::string path_;

@@ -32,8 +32,32 @@ fs::path database_path(const fs::path& folder, bool create) {
   return path;
 }
 
-bool is_blank(const sql::Database& db) {
-  return db.number("SELECT count(*) FROM sqlite_schema") == 0;
+/// 0 for a database that is new, or whose creation was cut short.
+std::int64_t format_of(const sql::Database& db, const fs::path& folder) {
+  const sql::Transaction snapshot(db, sql::Transaction::read);
+  if (db.number("SELECT count(*) FROM sqlite_schema") == 0) {
+    if (!fs::exists(folder / shard_folder_name)) return 0;
+    fail_as_damaged(folder, fmt::format("it has shards, but {} is empty", database_name));
+  }
+  const std::int64_t format = db.number("PRAGMA user_version");
+  if (db.number("PRAGMA application_id") != application_id || format < 1)
+    fail("{}: {} does not belong to coverseek", folder.string(), database_name);
+  if (format > catalog_format) {
+    fail(
+        "{}: the catalog has format version {}, and this coverseek reads up to {}; use a newer one",
+        folder.string(), format, catalog_format);
+  }
+  return format;
+}
+
+/// Brings a database to the current format, all or nothing.
+void migrate(const sql::Database& db, const fs::path& folder) {
+  if (format_of(db, folder) == catalog_format) return;
+  sql::Transaction transaction(db, sql::Transaction::write);
+  for (const char* script : std::span(migrations).subspan(format_of(db, folder))) db.script(script);
+  db.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id,
+                        catalog_format));
+  transaction.commit();
 }
 
 Descriptor open_lock_file(const Store& store) {
@@ -56,26 +80,15 @@ void delete_unlisted_shards(const Store& store) {
 
 Store::Store(const fs::path& folder, bool create)
     : folder_(folder), database_(database_path(folder, create), create) {
-  if (is_blank(database_)) {  // new, or its creation was cut short
-    sql::Transaction transaction(database_, sql::Transaction::write);
-    if (is_blank(database_)) {
-      if (fs::exists(shard_folder())) {
-        fail_as_damaged(folder, fmt::format("it has shards, but {} is empty", database_name));
-      }
-      database_.script(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {};",
-                                   schema, application_id, catalog_format));
-    }
-    transaction.commit();
-  }
-  if (database_.number("PRAGMA application_id") != application_id) {
-    fail("{}: {} does not belong to coverseek", folder.string(), database_name);
-  }
-  if (const auto format = database_.number("PRAGMA user_version"); format != catalog_format) {
-    fail(
-        "{}: the catalog has format version {}, and this coverseek reads version {}; use a newer "
-        "one",
-        folder.string(), format, catalog_format);
-  }
+  const std::int64_t format = format_of(database_, folder);
+  if (format == 0) migrate(database_, folder);
+  if (format == 0 || format == catalog_format || WriteLock::attempt(*this)) return;
+  migrate(copy_.emplace(database_.private_copy()), folder);
+}
+
+WriteLock::WriteLock(const Store& store, Descriptor file) : store_(&store), file_(std::move(file)) {
+  migrate(store.database_, store.folder());
+  store.copy_.reset();
 }
 
 WriteLock WriteLock::wait(const Store& store, const Runtime& runtime) {
@@ -91,11 +104,13 @@ WriteLock WriteLock::wait(const Store& store, const Runtime& runtime) {
   return {store, std::move(file)};
 }
 
-std::optional<WriteLock> WriteLock::attempt(const Store& store) {
-  if (store.db().is_read_only()) return {};
+std::optional<WriteLock> WriteLock::attempt(const Store& store) try {
+  if (store.database_.is_read_only()) return {};
   Descriptor file = open_lock_file(store);
   if (!file || flock(file.get(), LOCK_EX | LOCK_NB) != 0) return {};
   return WriteLock(store, std::move(file));
+} catch (const Error&) {
+  return {};  // there is no room to migrate it
 }
 
 void WriteLock::commit(const std::function<void()>& change) const {

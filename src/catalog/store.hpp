@@ -15,15 +15,21 @@ namespace coverseek {
 class Store {
  public:
   /// With `create`, a folder that is missing or empty becomes an empty catalog.
+  ///
+  /// A catalog of an older format is migrated. If it is read-only, or has a writer, the migration
+  /// is made in a private copy of the database until this process takes the `WriteLock`.
   Store(const std::filesystem::path& folder, bool create);
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] std::filesystem::path shard_folder() const { return folder_ / shard_folder_name; }
-  [[nodiscard]] const sql::Database& db() const { return database_; }
+  [[nodiscard]] const sql::Database& db() const { return copy_ ? *copy_ : database_; }
 
  private:
+  friend class WriteLock;
+
   std::filesystem::path folder_;
   sql::Database database_;
+  mutable std::optional<sql::Database> copy_;
 };
 
 /// The right to change a catalog, which one job holds at a time. Readers need no lock. The system
@@ -42,7 +48,7 @@ class WriteLock {
   void commit(const std::function<void()>& change) const;
 
  private:
-  WriteLock(const Store& store, Descriptor file) : store_(&store), file_(std::move(file)) {}
+  WriteLock(const Store& store, Descriptor file);
 
   const Store* store_;
   Descriptor file_;

@@ -1,16 +1,13 @@
 #include "catalog/track_writer.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
 #include <functional>
 
 #include "base/fail.hpp"
 #include "base/paths.hpp"
 #include "catalog/names.hpp"
-#include "catalog/vector_sets.hpp"
+#include "catalog/track_data.hpp"
 #include "chroma/front_ends.hpp"
 #include "coverseek/limits.hpp"
 
@@ -23,44 +20,8 @@ std::string_view stem_of(std::string_view id, bool id_is_path) {
 
 }  // namespace
 
-std::optional<Stamp> Stamp::of(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return {};
-  return Stamp{status.st_size, status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
-}
-
-bool is_gone(const std::string& path) {
-  return !Stamp::of(path) && (errno == ENOENT || errno == ENOTDIR);
-}
-
-KnownFile unchanged_file(const Store& store, const std::string& path, Stamp stamp) {
-  auto row = store.db().query(
-      "SELECT count(*) * min(size IS ? AND modified IS ?), front_end "
-      "FROM sources JOIN tracks ON key = track WHERE path = ?",
-      stamp.size, stamp.modified, path);
-  row.next();
-  return {row.get<std::size_t>(0), row.get<std::string>(1)};
-}
-
-std::vector<std::vector<SourceFile>> files_of(const Store& store, std::span<const Key> keys) {
-  const sql::Transaction snapshot(store.db(), sql::Transaction::read);
-  std::vector<std::vector<SourceFile>> files(keys.size());
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    // One of a file's many tracks cannot vouch for the whole file.
-    auto row = store.db().query(
-        "SELECT path, size, modified * (NOT EXISTS (SELECT 1 FROM sources WHERE path = own.path "
-        "AND "
-        "track != ?1)) FROM sources AS own WHERE track = ?1",
-        keys[i]);
-    while (row.next()) {
-      files[i].push_back(
-          {row.get<std::string>(0), {row.get<std::int64_t>(1), row.get<std::int64_t>(2)}});
-    }
-  }
-  return files;
-}
-
-void TrackWriter::commit(const std::function<void()>& change) {
+Keys TrackWriter::commit(const std::function<void()>& change) {
+  staged_.clear();
   chroma_.clear();
   times_.clear();
   replaced_.clear();
@@ -70,27 +31,21 @@ void TrackWriter::commit(const std::function<void()>& change) {
     append_rows(lock_, chroma_series, bytes_of(chroma_), bytes_of(times_));
     pass_on_imported_vectors();
   });
+  return to_key_set(staged_);
 }
 
 /// They were not made from the chroma, and cannot be computed again.
 void TrackWriter::pass_on_imported_vectors() {
   if (replaced_.empty()) return;
-  Keys old_keys;
-  for (const auto& [key, old] : replaced_) old_keys.push_back(old);
-  old_keys = to_key_set(old_keys);
-  for (const VectorSet& set : vector_sets(lock_.store())) {
+  Keys keys, old_keys;
+  for (const auto& [key, old] : replaced_) {
+    keys.push_back(key);
+    old_keys.push_back(old);
+  }
+  for (const DataSet& set : data_sets(lock_.store())) {
     if (!set.imported) continue;
-    const StoredRows stored(lock_.store(), set);
-    const std::vector<const float*> old_rows = stored.rows_of(old_keys);
-    Keys keys;
-    Matrix<float> rows(replaced_.size(), set.dimensions);
-    for (const auto& [key, old] : replaced_) {
-      const float* row = old_rows[position(old_keys, old)];
-      if (row == nullptr) continue;
-      std::copy_n(row, rows.columns(), rows[keys.size()].begin());
-      keys.push_back(key);
-    }
-    append_vectors(lock_, set, keys, rows.view().slice(0, keys.size()));
+    append_data(lock_, set,
+                TrackRows::gather(set, keys, TrackData(lock_.store(), set).rows_of(old_keys)));
   }
 }
 
@@ -128,12 +83,12 @@ TrackWriter::Placement TrackWriter::put(const Track& track, const std::string& s
   return placement;
 }
 
-TrackWriter::Placement TrackWriter::copy(const Track& track, const std::vector<SourceFile>& files) {
-  const bool id_is_path = std::ranges::find(files, track.id, &SourceFile::path) != files.end();
+TrackWriter::Placement TrackWriter::copy(const Track& track, const std::vector<Source>& files) {
+  const bool id_is_path = std::ranges::find(files, track.id, &Source::path) != files.end();
   const Placement placement = place(track, "", id_is_path);
-  for (const auto& [path, stamp] : files) {
-    db_.run("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, nullif(?, 0))", path, placement.key,
-            stamp.size, stamp.modified);
+  for (const Source& file : files) {
+    db_.run("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, nullif(?, 0))", file.path,
+            placement.key, file.stamp.size, file.stamp.modified);
   }
   return placement;
 }
@@ -166,7 +121,7 @@ TrackWriter::Placement TrackWriter::place(const Track& track, const std::string&
         "beats = ? WHERE key = ?",
         stem_of(track.id, id_is_path), track.front_end, content, stage_chroma(track),
         track.chroma.size(), key);
-    describe(key);
+    describe(staged_.emplace_back(key));
     return {key, Outcome::added};
   }
   if (old.fingerprint == content) {
@@ -178,8 +133,8 @@ TrackWriter::Placement TrackWriter::place(const Track& track, const std::string&
   const bool same_file = std::ranges::find(paths, source) != paths.end();
   const bool file_replaced =
       !source.empty() && !paths.empty() && std::ranges::all_of(paths, is_gone);
-  const bool other_feature = !source.empty() && old.front_end != track.front_end &&
-                             feature_of(old.front_end) && feature_of(track.front_end);
+  const bool other_feature = !source.empty() && old.track.front_end != track.front_end &&
+                             feature_of(old.track.front_end) && feature_of(track.front_end);
   if (!same_file && !file_replaced && !other_feature) {
     fail<Conflict>("the catalog has other chroma under the id {}{}{}; remove that track first",
                    track.id, paths.empty() ? "" : ", from ", paths.empty() ? "" : paths[0]);
@@ -211,6 +166,7 @@ Key TrackWriter::insert(const Track& track, bool id_is_path) {
       fingerprint(track.chroma), stage_chroma(track), track.chroma.size());
   const auto key = static_cast<std::size_t>(db_.last_row());
   if (key > limits::tracks) fail("a catalog takes at most {} tracks", limits::tracks);
+  if (!track.chroma.empty()) staged_.push_back(key);
   return static_cast<Key>(key);
 }
 

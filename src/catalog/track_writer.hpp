@@ -7,38 +7,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "catalog/tracks.hpp"
+#include "catalog/sources.hpp"
 #include "coverseek/error.hpp"
 
 namespace coverseek {
-
-/// What tells, without reading it, that a file is as it was.
-struct Stamp {
-  std::int64_t size = 0;
-  std::int64_t modified = 0;
-
-  /// Empty if the file cannot be reached.
-  static std::optional<Stamp> of(const std::string& path);
-};
-
-/// Whether the system says that there is no such file, as opposed to not saying.
-bool is_gone(const std::string& path);
-
-struct KnownFile {
-  std::size_t tracks = 0;
-  std::string front_end;
-};
-
-/// What a file gave, if it was read whole when it had this stamp; else no tracks.
-KnownFile unchanged_file(const Store& store, const std::string& path, Stamp stamp);
-
-struct SourceFile {
-  std::string path;
-  Stamp stamp;  ///< `modified` is 0 if the file has to be read again
-};
-
-/// The files that each track came from.
-std::vector<std::vector<SourceFile>> files_of(const Store& store, std::span<const Key> keys);
 
 /// Changes a catalog's tracks, batch by batch.
 class TrackWriter {
@@ -54,7 +26,8 @@ class TrackWriter {
   explicit TrackWriter(const WriteLock& lock) : lock_(lock), db_(lock.store().db()) {}
 
   /// Commits what `change` does by the functions below, with the new chroma in one shard.
-  void commit(const std::function<void()>& change);
+  /// Returns the tracks that have new chroma.
+  Keys commit(const std::function<void()>& change);
 
   /// The id is a path if it equals `source`, which is empty for a track that has no file. A track
   /// with no chroma only makes sure that its id is there. Throws `Conflict`, and changes nothing,
@@ -62,7 +35,7 @@ class TrackWriter {
   Placement put(const Track& track, const std::string& source);
 
   /// Puts a track of another catalog, with its files. It never replaces or moves a track.
-  Placement copy(const Track& track, const std::vector<SourceFile>& files);
+  Placement copy(const Track& track, const std::vector<Source>& files);
 
   /// A track that has only imported vectors, and whose id names exactly one of these files, takes
   /// that file's id, so that its chroma will join it.
@@ -88,6 +61,7 @@ class TrackWriter {
   const WriteLock& lock_;
   const sql::Database& db_;
   std::size_t first_new_beat_ = 0;
+  Keys staged_;
   std::vector<Beat> chroma_;
   std::vector<float> times_;
   std::unordered_map<std::uint64_t, Keys> orphans_;  // tracks whose files are gone, by fingerprint

@@ -1,5 +1,8 @@
 #include "catalog/tracks.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "base/fail.hpp"
@@ -50,70 +53,78 @@ Key key_of(const Store& store, std::string_view id) {
   return static_cast<Key>(store.db().number("SELECT key FROM tracks WHERE live AND id = ?", id));
 }
 
-Keys ordered_by_id(const Store& store, const Keys& keys) {
-  std::vector<std::pair<std::string, Key>> named;
-  named.reserve(keys.size());
-  {
-    const sql::Transaction snapshot(store.db(), sql::Transaction::read);
-    for (const Key key : keys) {
-      auto row = store.db().query("SELECT id FROM tracks WHERE key = ?", key);
-      named.emplace_back(row.next() ? row.get<std::string>(0) : "", key);
-    }
-  }
-  std::ranges::sort(named);
-  Keys ordered(keys.size());
-  std::ranges::transform(named, ordered.begin(), [](const auto& entry) { return entry.second; });
-  return ordered;
+Keys keys_of(const Store& store, std::span<const std::string> ids) {
+  const sql::Transaction snapshot(store.db(), sql::Transaction::read);
+  Keys keys(ids.size());
+  store.db().scan("SELECT id, key FROM tracks WHERE live AND id >= ? ORDER BY id", ids,
+                  [&](std::size_t i, const sql::Cursor& row) { keys[i] = row.get<Key>(1); });
+  return keys;
 }
 
 std::vector<TrackEntry> track_entries(const Store& store, std::span<const Key> keys) {
   const sql::Transaction snapshot(store.db(), sql::Transaction::read);
-  std::vector<TrackEntry> entries;
-  entries.reserve(keys.size());
-  for (const Key key : keys) {
-    auto row = store.db().query(
-        "SELECT id, title, artist, front_end, fingerprint, first_beat, beats FROM tracks "
-        "WHERE key = ?",
-        key);
-    if (!row.next()) fail_as_damaged(store.folder(), fmt::format("track {} is gone", key));
-    entries.push_back({row.get<std::string>(0), row.get<std::string>(1), row.get<std::string>(2),
-                       row.get<std::string>(3), row.get<std::uint64_t>(4), row.get<std::size_t>(5),
-                       row.get<std::size_t>(6)});
-  }
+  std::vector<TrackEntry> entries(keys.size());
+  store.db().scan(
+      "SELECT key, id, title, artist, front_end, fingerprint, beats FROM tracks WHERE key >= ? "
+      "ORDER BY key",
+      keys, [&](std::size_t i, const sql::Cursor& row) {
+        const auto text = [&](int column) { return row.get<std::string>(column); };
+        entries[i] = {{text(1), text(2), text(3), text(4)},
+                      row.get<std::uint64_t>(5),
+                      row.get<std::size_t>(6)};
+      });
   return entries;
 }
 
-ChromaBatch::ChromaBatch(const Store& store, std::span<const Key> keys)
-    : chroma(keys.size()), times(keys.size()) {
+std::vector<Track> load_tracks(const Store& store, std::span<const Key> keys) {
+  const ChromaBatch batch(store, keys);
+  std::vector<Track> tracks;
+  for (TrackEntry& entry : track_entries(store, keys)) {
+    const std::size_t i = tracks.size();
+    Track& track = tracks.emplace_back(std::move(entry.track));
+    track.chroma.assign(batch.chroma[i].begin(), batch.chroma[i].end());
+    track.times.assign(batch.times[i].begin(), batch.times[i].end());
+  }
+  return tracks;
+}
+
+ChromaBatch::ChromaBatch(const Store& store, std::span<const Key> keys, std::size_t enough_beats) {
   const sql::Transaction snapshot(store.db(), sql::Transaction::read);
-  entries = track_entries(store, keys);
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    const std::size_t first = entries[i].first_beat;
-    const std::size_t beats = entries[i].beats;
+  // Each track's first beat and length. A row that damage has removed then lies in no shard.
+  std::vector<std::array<std::size_t, 2>> extents(keys.size(), {SIZE_MAX / 2, 1});
+  store.db().scan("SELECT key, first_beat, beats FROM tracks WHERE key >= ? ORDER BY key", keys,
+                  [&](std::size_t i, const sql::Cursor& row) {
+                    extents[i] = {row.get<std::size_t>(1), row.get<std::size_t>(2)};
+                  });
+  const std::vector<Shard::Entry> entries = list_shards(store, chroma_series);
+  for (std::size_t total = 0; size() < keys.size() && total < enough_beats;
+       total += chroma.back().size()) {
+    const auto [first, beats] = extents[size()];
+    chroma.emplace_back();
+    times.emplace_back();
     if (beats == 0) continue;
-    auto found = shards_.upper_bound(first);
-    if (found == shards_.end() || found->second.first_row() > first) {
-      Shard shard = shard_at(store, chroma_series, first);
-      found = shards_.try_emplace(shard.first_row() + shard.rows(), std::move(shard)).first;
+    const auto after = std::ranges::upper_bound(entries, first, {}, &Shard::Entry::first_row);
+    if (after == entries.begin() || first + beats > after[-1].first_row + after[-1].rows) {
+      fail_as_damaged(store.folder(),
+                      fmt::format("the chroma of track {} is missing", keys[size() - 1]));
     }
-    const Shard& shard = found->second;
-    const std::size_t offset = first - shard.first_row();
-    if (offset > shard.rows() || beats > shard.rows() - offset) {
-      fail_as_damaged(store.folder(), fmt::format("the chroma of {} is missing", entries[i].id));
-    }
-    chroma[i] = values_in<Beat>(shard.main()).subspan(offset, beats);
-    times[i] = values_in<float>(shard.side()).subspan(offset, beats);
+    const Shard::Entry& entry = after[-1];
+    const Shard& shard =
+        shards_.try_emplace(entry.number, store, chroma_series, entry).first->second;
+    chroma.back() = values_in<Beat>(shard.main()).subspan(first - entry.first_row, beats);
+    times.back() = values_in<float>(shard.side()).subspan(first - entry.first_row, beats);
   }
 }
 
-Track ChromaBatch::track(std::size_t index) const {
-  const TrackEntry& entry = entries[index];
-  return {entry.id,
-          entry.title,
-          entry.artist,
-          entry.front_end,
-          {chroma[index].begin(), chroma[index].end()},
-          {times[index].begin(), times[index].end()}};
+void ChromaBatch::prefetch() const {
+  const auto page = static_cast<std::size_t>(getpagesize());
+  for (auto first = chroma.begin(), last = first; first != chroma.end(); first = ++last) {
+    while (last + 1 != chroma.end() && last[1].data() == last->data() + last->size()) ++last;
+    const auto* start = reinterpret_cast<const char*>(first->data());
+    start -= reinterpret_cast<std::uintptr_t>(start) % page;
+    const auto* end = reinterpret_cast<const char*>(last->data() + last->size());
+    madvise(const_cast<char*>(start), end - start, MADV_POPULATE_READ);  // only a hint, if it fails
+  }
 }
 
 std::map<std::string, std::size_t> front_end_counts(const Store& store) {

@@ -18,15 +18,26 @@ namespace coverseek {
 /// Ascending, unless said otherwise.
 using Keys = std::vector<Key>;
 
-/// The live tracks that have at least `least_beats`. It reads only the rows of the others.
+/// The live tracks that have at least `least_beats`. Keys have no gaps, so only the few tracks that
+/// are left out have to be read.
 Keys live_keys(const Store& store, std::size_t least_beats = 0);
 
 /// Where `key` is in `keys`, or would be.
-inline std::size_t position(const Keys& keys, Key key) {
+inline std::size_t position(std::span<const Key> keys, Key key) {
   return std::ranges::lower_bound(keys, key) - keys.begin();
 }
 
-inline bool contains(const Keys& keys, Key key) { return std::ranges::binary_search(keys, key); }
+inline bool contains(std::span<const Key> keys, Key key) {
+  return std::ranges::binary_search(keys, key);
+}
+
+/// `table[place]` for each of `places`.
+template <class T>
+std::vector<T> picked(const std::vector<T>& table, const auto& places) {
+  std::vector<T> values(places.size());
+  std::ranges::transform(places, values.begin(), [&](auto place) { return table[place]; });
+  return values;
+}
 
 Keys intersection(const Keys& a, const Keys& b);
 Keys difference(const Keys& a, const Keys& b);
@@ -35,37 +46,37 @@ Keys to_key_set(Keys keys);
 
 /// The live track with exactly this id, or 0.
 Key key_of(const Store& store, std::string_view id);
-
-/// The same keys in the order of their ids, which does not depend on how the catalog was filled.
-Keys ordered_by_id(const Store& store, const Keys& keys);
+Keys keys_of(const Store& store, std::span<const std::string> ids);
 
 /// A track's row, without the bulk data.
 struct TrackEntry {
-  std::string id;
-  std::string title;
-  std::string artist;
-  std::string front_end;
+  Track track;  ///< with no chroma or times
   std::uint64_t fingerprint = 0;
-  std::size_t first_beat = 0;
   std::size_t beats = 0;
 };
 
-/// For keys in any order; ascending is fastest.
+/// The keys may come in any order, here and below.
 std::vector<TrackEntry> track_entries(const Store& store, std::span<const Key> keys);
 
+/// Copies of whole tracks.
+std::vector<Track> load_tracks(const Store& store, std::span<const Key> keys);
+
 /// Some tracks' chroma, in the shards that hold it.
-struct ChromaBatch {
-  ChromaBatch(const Store& store, std::span<const Key> keys);
+class ChromaBatch {
+ public:
+  ChromaBatch() = default;
+  /// Takes the first of `keys`, and those after it until the batch has `enough_beats`.
+  ChromaBatch(const Store& store, std::span<const Key> keys, std::size_t enough_beats = SIZE_MAX);
 
-  /// A copy of the whole track.
-  [[nodiscard]] Track track(std::size_t index) const;
+  [[nodiscard]] std::size_t size() const { return chroma.size(); }
+  /// Reads the chroma from disk now, so that whoever uses it will not wait.
+  void prefetch() const;
 
-  std::vector<TrackEntry> entries;
   std::vector<Chroma> chroma;
   std::vector<std::span<const float>> times;
 
  private:
-  std::map<std::size_t, Shard> shards_;  // by the row after their last
+  std::map<std::int64_t, Shard> shards_;  // by number
 };
 
 /// How many live tracks each front end made. Tracks with no chroma count under "".

@@ -34,8 +34,8 @@ class Benchmark {
     if (context.options().device != Device::cuda) devices_.push_back(&context.cpu());
     try {
       if (context.options().device != Device::cpu) devices_.push_back(&context.gpu());
-    } catch (const NoGpu& absence) {
-      runtime.notice(absence.what());
+    } catch (const GpuError& error) {
+      runtime.notice(error.what());
     }
     const Collection collection({.tracks = tracks, .covers = tracks});
     tracks_ = collection.tracks(0, tracks, context.workers());
@@ -82,8 +82,10 @@ class Benchmark {
           [&](Backend& device) {
             const std::vector<Sections> tracks = prepare_sections(chroma_, workers);
             std::vector<double> scores;
+            const auto aligner = device.aligner();
             for (const BestHypothesis& best :
-                 align_pairs(tracks, tracks, pairs, *device.aligner(), workers))
+                 align_pairs(tracks, tracks, pairs, std::bind_front(&Aligner::align, aligner.get()),
+                             runtime_))
               scores.push_back(best.score);
             return scores;
           });

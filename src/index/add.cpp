@@ -10,8 +10,7 @@
 #include "catalog/names.hpp"
 #include "chroma/beats.hpp"
 #include "chroma/front_ends.hpp"
-#include "index/outcomes.hpp"
-#include "index/track_vectors.hpp"
+#include "index/adder.hpp"
 #include "input/data_set_names.hpp"
 #include "input/discovery.hpp"
 #include "input/reader_pool.hpp"
@@ -21,8 +20,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// A batch is committed when it has this many beats (56 MB), or is this old.
-constexpr std::size_t batch_beats = 2'000'000;
+/// A batch is committed when it has `batch_beats`, or is this old.
 constexpr std::chrono::seconds batch_age{5};
 
 /// Whether an HDF5 file has to be opened to see which tracks it holds.
@@ -30,12 +28,11 @@ bool may_hold_other_tracks(std::string_view path) {
   return file_kind(path) == FileKind::hdf5 && id_in_file_name(path).empty();
 }
 
-class FileAdder {
+class FileAdder : public Adder {
  public:
-  FileAdder(const WriteLock& lock, const AddOptions& options, const Runtime& runtime)
-      : lock_(lock),
-        store_(lock.store()),
-        writer_(lock),
+  FileAdder(const Catalog& catalog, const AddOptions& options, const Runtime& runtime)
+      : Adder(catalog, runtime),
+        store_(catalog.store()),
         runtime_(runtime),
         feature_(options.feature) {
     if (!options.only) return;
@@ -44,16 +41,16 @@ class FileAdder {
   }
 
   void add(const std::vector<std::string>& files) {
-    writer_.expect_files(files, expected_id, runtime_);
+    writer.expect_files(files, expected_id, runtime_);
     choose(files);
     const Progress progress(runtime_, "reading files", paths_.size());
     read_files(paths_, {feature_}, runtime_, [&](std::size_t file, Message&& message) {
       if (message.kind == Message::Kind::end) progress.reach(file + 1);
       beats_ += message.track.chroma.size();
       batch_.emplace_back(file, std::move(message));
-      if (beats_ >= batch_beats || Clock::now() - started_ >= batch_age) commit();
+      if (beats_ >= batch_beats || Clock::now() - started_ >= batch_age) commit_batch();
     });
-    commit();
+    commit_batch();
     if (const auto absent = std::ranges::count(met_, false)) {
       runtime_.notice(fmt::format("{} of the {} tracks of --only are not among the inputs", absent,
                                   met_.size()));
@@ -65,12 +62,7 @@ class FileAdder {
     const std::unordered_set<std::string_view> present(found.files.begin(), found.files.end());
     std::set<std::string> gone;
     for (const std::string& folder : found.folders) {
-      const std::string start = folder == "/" ? "" : folder;  // '0' is the byte after '/'
-      const std::string first = start + '/', end = start + '0';
-      auto row = store_.db().query("SELECT DISTINCT path FROM sources WHERE path > ? AND path < ?",
-                                   first, end);
-      while (row.next()) {
-        const auto path = row.get<std::string>(0);
+      for (const std::string& path : files_under(store_, folder)) {
         if (!present.contains(path) && is_gone(path)) gone.insert(path);
       }
     }
@@ -80,12 +72,10 @@ class FileAdder {
           fmt::format("{} of the catalog's files, such as {}, are gone; --prune drops their tracks",
                       gone.size(), *gone.begin()));
     }
-    writer_.commit([&] {
-      for (const std::string& path : gone) report.pruned += writer_.forget_file(path);
+    commit([&] {
+      for (const std::string& path : gone) report.pruned += writer.forget_file(path);
     });
   }
-
-  AddReport report;
 
  private:
   /// Also notes which of the listed names have been met.
@@ -103,14 +93,6 @@ class FileAdder {
     return is_wanted(path) || by_id;
   }
 
-  /// Of the tracks that the catalog has from a file.
-  std::size_t count_wanted(const std::string& path) {
-    return std::ranges::count_if(
-        store_.db().column<std::string>(
-            "SELECT id FROM sources JOIN tracks ON key = track WHERE path = ?", path),
-        [&](const std::string& id) { return is_wanted(path, id); });
-  }
-
   /// Leaves out the files that are not wanted, and those that have not changed.
   void choose(const std::vector<std::string>& files) {
     for_each_batch(files, 4096, runtime_, "looking for changes", [&](auto some) {
@@ -118,25 +100,29 @@ class FileAdder {
       runtime_.context().workers().for_each(some.size(), [&](std::size_t i, std::size_t) {
         stamps[i] = Stamp::of(some[i]).value_or(Stamp{-1, -1});
       });
-      const sql::Transaction snapshot(store_.db(), sql::Transaction::read);
+      const auto known = tracks_from(store_, some);
       for (std::size_t i = 0; i < some.size(); ++i) {
         if (!is_wanted(some[i]) && !may_hold_other_tracks(some[i])) continue;
-        auto [tracks, front_end] = unchanged_file(store_, some[i], stamps[i]);
-        if (feature_of(front_end).value_or(feature_) != feature_) tracks = 0;
-        report.unchanged += only_ && tracks > 0 ? count_wanted(some[i]) : tracks;
-        if (tracks > 0) continue;
+        const auto is_current = [&](const Source& track) {
+          return track.stamp == stamps[i] &&
+                 feature_of(track.front_end).value_or(feature_) == feature_;
+        };
+        if (!known[i].empty() && std::ranges::all_of(known[i], is_current)) {
+          for (const Source& track : known[i])
+            report.unchanged += is_wanted(some[i], track.id) ? 1 : 0;
+          continue;
+        }
         paths_.push_back(some[i]);
         stamps_.push_back(stamps[i]);
       }
     });
   }
 
-  void commit() {
+  void commit_batch() {
     if (batch_.empty()) return;
-    writer_.commit([&] {
+    commit([&] {
       for (auto& [file, message] : batch_) store(paths_[file], stamps_[file], message);
     });
-    store_default_vectors(lock_, runtime_);
     batch_.clear();
     beats_ = 0;
     started_ = Clock::now();
@@ -148,7 +134,7 @@ class FileAdder {
       if (!message.text.empty() && (is_wanted(path) || any_wanted_)) {
         report.skipped.push_back({path, message.text});
       }
-      if (message.text.empty() && file_is_whole_) writer_.finish_file(path, stamp);
+      if (message.text.empty() && file_is_whole_) writer.finish_file(path, stamp);
       file_is_whole_ = true;
       any_wanted_ = false;
     } else if (!is_wanted(path, track.id)) {
@@ -157,15 +143,13 @@ class FileAdder {
       report.skipped.push_back({path, fmt::format("{}: {}", track.id, message.text)});
     } else {
       any_wanted_ = true;
-      if (count_outcome(path, report, [&] { return writer_.put(track, path); }) == 0) {
+      if (count(path, [&] { return writer.put(track, path); }) == 0) {
         file_is_whole_ = false;
       }
     }
   }
 
-  const WriteLock& lock_;
   const Store& store_;
-  TrackWriter writer_;
   const Runtime& runtime_;
   Feature feature_;
   std::optional<NameSet> only_;
@@ -198,14 +182,13 @@ void check_prunable(const Discovery& found) {
 
 AddReport add_files(const Catalog& catalog, const Paths& inputs, const AddOptions& options,
                     const Runtime& runtime) {
-  const WriteLock lock = WriteLock::wait(catalog.store(), runtime);
+  FileAdder adder(catalog, options, runtime);
   const Discovery found = discover(inputs, options.feature, runtime);
   if (options.prune) check_prunable(found);
 
-  FileAdder adder(lock, options, runtime);
   adder.report.skipped = found.skipped;
   adder.add(found.files);
-  store_default_vectors(lock, runtime);  // a killed run may have left some out
+  adder.catch_up();
   adder.sweep(found, options.prune);
   if (!options.only && found.files.empty() && found.skipped.empty()) {
     runtime.notice("there are no track files among the inputs");
@@ -226,14 +209,10 @@ AddReport add_tracks(const Catalog& catalog, std::span<const Track> tracks,
       }
     });
   }
-  const WriteLock lock = WriteLock::wait(catalog.store(), runtime);
-  TrackWriter writer(lock);
-  AddReport report;
-  for_each_batch(tracks, 4096, runtime, "adding tracks", [&](auto batch) {
-    commit_tracks(writer, batch, report);
-    store_default_vectors(lock, runtime);
-  });
-  return report;
+  Adder adder(catalog, runtime);
+  for_each_batch(tracks, 4096, runtime, "adding tracks", [&](auto batch) { adder.add(batch); });
+  if (adder.report.unchanged > 0) adder.catch_up();
+  return std::move(adder.report);
 }
 
 }  // namespace coverseek

@@ -4,8 +4,8 @@
 #include "base/fail.hpp"
 #include "base/npy.hpp"
 #include "catalog/names.hpp"
+#include "catalog/track_data.hpp"
 #include "catalog/track_writer.hpp"
-#include "catalog/vector_sets.hpp"
 #include "coverseek/limits.hpp"
 #include "coverseek/recipe.hpp"
 #include "coverseek/vectors.hpp"
@@ -60,11 +60,10 @@ AddReport import_vectors(const Catalog& catalog, const std::string& name, const 
   if (ids.size() != vectors.rows())
     fail("there are {} ids for {} vectors", ids.size(), vectors.rows());
   const WriteLock lock = WriteLock::wait(catalog.store(), runtime);
-  const VectorSet set{name, name, true, vectors.columns()};
+  const DataSet set = DataSet::of_import(name, vectors.columns());
   const Keys keys = tracks_of_rows(lock.store(), ids);
-  const Keys known = to_key_set(keys);
-  const StoredRows stored(lock.store(), set);
-  const std::vector<const float*> old_rows = stored.rows_of(known);
+  const TrackData stored(lock.store(), set);
+  const std::vector<const float*> old_rows = stored.vectors_of(keys);
 
   const auto stranger = std::ranges::find(keys, 0);
   if (stranger != keys.end() && has_chroma(lock.store())) {
@@ -76,15 +75,15 @@ AddReport import_vectors(const Catalog& catalog, const std::string& name, const 
   TrackWriter writer(lock);
   AddReport report;
   std::size_t row = 0;
-  const std::size_t batch_rows = rows_per_batch(set.dimensions);
-  for_each_batch(ids, batch_rows, runtime, "importing vectors", [&](auto batch) {
+  for_each_batch(ids, set.batch_tracks(), runtime, "importing vectors", [&](auto batch) {
     writer.commit([&] {
       Keys changed;
-      Matrix<float> values(batch.size(), vectors.columns());
+      std::vector<float> values;
+      values.reserve(batch.size() * set.columns);
       for (const std::string& id : batch) {
         const Key key = keys[row];
+        const float* old = old_rows[row];
         const auto vector = vectors[row++];
-        const float* old = key == 0 ? nullptr : old_rows[position(known, key)];
         if (!is_finite(vector)) {
           report.skipped.push_back({id, "its vector is not finite in float32"});
         } else if (old != nullptr && std::equal(vector.begin(), vector.end(), old)) {
@@ -92,11 +91,11 @@ AddReport import_vectors(const Catalog& catalog, const std::string& name, const 
         } else {
           ++report.added;
           report.updated += old != nullptr ? 1 : 0;
-          std::ranges::copy(vector, values[changed.size()].begin());
+          values.insert(values.end(), vector.begin(), vector.end());
           changed.push_back(key != 0 ? key : writer.put({.id = id}, "").key);
         }
       }
-      append_vectors(lock, set, changed, values.view().slice(0, changed.size()));
+      append_data(lock, set, {bytes_of(values), changed});
     });
   });
   if (report.updated > 0) {

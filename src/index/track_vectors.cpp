@@ -1,82 +1,86 @@
 #include "index/track_vectors.hpp"
 
+#include <map>
+
 #include <fmt/format.h>
 
-#include "backend/context.hpp"
 #include "base/fail.hpp"
+#include "chroma/front_ends.hpp"
 #include "coverseek/limits.hpp"
-#include "index/batches.hpp"
+#include "index/embedding.hpp"
 #include "model/parameters.hpp"
 
 namespace coverseek {
 
-VectorSet vector_set_of(const Model& model) {
-  return {model.hash(), model.name(), model.is_imported(), model.dimensions()};
+DataSet vector_set_of(const System& system) {
+  return system.is_imported() ? DataSet::of_import(system.name(), system.dimensions())
+                              : vector_set_of(system.model());
 }
 
-Keys tracks_with_vectors(const Store& store, const Model& model, const std::optional<Names>& only) {
-  if (!model.is_imported()) return select_tracks(store, model.recipe().least_beats(), only);
-  return StoredRows(store, vector_set_of(model)).among(select_tracks(store, 0, only));
+Keys tracks_with_vectors(const Store& store, const System& system,
+                         const std::optional<Names>& only) {
+  if (!system.is_imported())
+    return select_tracks(store, system.model().recipe().least_beats(), only);
+  const Keys keys = select_tracks(store, 0, only);
+  return difference(keys, TrackData(store, vector_set_of(system)).missing(keys));
 }
 
-bool can_embed(const Model& model, std::size_t beats) {
-  return !model.is_imported() && beats >= model.recipe().least_beats() && beats <= limits::beats;
-}
-
-std::string why_no_vector(const Model& model, std::size_t beats) {
-  if (model.is_imported())
-    return fmt::format("has no vector among those imported as '{}'", model.name());
+std::string why_no_vector(const System& system, std::size_t beats) {
+  if (system.is_imported())
+    return fmt::format("has no vector among those imported as '{}'", system.name());
   if (beats > limits::beats)
     return fmt::format("has {} beats, and the limit is {}", beats, limits::beats);
   if (beats == 0) return "has no chroma";
-  return fmt::format("has {} beats, fewer than the model's window of {}", beats,
-                     model.recipe().window);
+  const Recipe& recipe = system.model().recipe();
+  if (beats >= recipe.least_beats()) return "";
+  return fmt::format("has {} beats, fewer than the model's window of {}", beats, recipe.window);
 }
 
-Keys keys_without_vectors(const Store& store, const Model& model, const Keys& keys) {
-  return difference(keys, StoredRows(store, vector_set_of(model)).among(keys));
+TrackVectors ensure_vectors(const Store& store, const System& system, Keys keys,
+                            const Runtime& runtime) {
+  TrackData data =
+      system.is_imported()
+          ? TrackData(store, vector_set_of(system))
+          : ensure_data(store, embedding({&system.model(), 1}, runtime), keys, runtime);
+  TrackVectors vectors(std::move(data), std::move(keys), system.dimensions());
+  if (std::ranges::count(vectors.rows().pointers, nullptr) > 0)
+    fail("the vectors '{}' have been removed", system.name());
+  return vectors;
 }
 
-std::size_t store_missing_vectors(const WriteLock& lock, const Model& model, const Keys& keys,
-                                  const Runtime& runtime) {
-  const VectorSet set = vector_set_of(model);
-  const Keys missing = keys_without_vectors(lock.store(), model, keys);
-  if (missing.empty()) return 0;
-  embed_batches(lock.store(), missing, make_plan(model.parameters()), runtime,
-                [&](auto some, auto vectors) {
-                  lock.commit([&] { append_vectors(lock, set, some, vectors); });
-                });
-  return missing.size();
-}
-
-void store_default_vectors(const WriteLock& lock, const Runtime& runtime) {
-  static const Model model;
-  store_missing_vectors(lock, model, tracks_with_vectors(lock.store(), model, {}), runtime);
-}
-
-TrackVectors::TrackVectors(const Store& store, const Model& model, Keys keys,
-                           const Runtime& runtime)
-    : keys_(std::move(keys)), dimensions_(model.dimensions()) {
-  Keys missing = load(store, model);
-  if (missing.empty()) return;
-  if (model.is_imported()) fail("the vectors '{}' have been removed", model.name());
-  if (const auto lock = WriteLock::attempt(store)) {
-    store_missing_vectors(*lock, model, missing, runtime);
-    load(store, model);
-    return;
+void embed_together(const Store& store, std::span<const System> systems, const Keys& keys,
+                    const Runtime& runtime) {
+  if (systems.size() == 1) return;
+  std::map<std::string, std::vector<Model>> by_pooling;
+  std::set<std::string> hashes;
+  for (const System& system : systems) {
+    if (system.is_imported() || !hashes.insert(system.model().hash()).second) continue;
+    if (TrackData(store, vector_set_of(system)).missing(keys).empty()) continue;
+    by_pooling[hash_of(make_plan(system.model().parameters()).pooling())].push_back(system.model());
   }
-  computed_ = embed_all(store, missing, make_plan(model.parameters()), runtime);
-  for (std::size_t i = 0; i < missing.size(); ++i)
-    rows_[position(keys_, missing[i])] = computed_[i].data();
+  for (const auto& [pooling, models] : by_pooling) {
+    if (const auto lock = WriteLock::attempt(store))
+      store_missing(*lock, embedding(models, runtime), keys, runtime);
+  }
 }
 
-Keys TrackVectors::load(const Store& store, const Model& model) {
-  rows_ = stored_.emplace(store, vector_set_of(model)).rows_of(keys_);
-  Keys missing;
-  for (std::size_t i = 0; i < keys_.size(); ++i) {
-    if (rows_[i] == nullptr) missing.push_back(keys_[i]);
-  }
-  return missing;
+void notice_mixed_front_ends(const Store& store, const System& system, const Runtime& runtime,
+                             const std::set<std::string>& queries) {
+  std::set<std::string> own;
+  for (const auto& [name, tracks] : front_end_counts(store)) own.insert(name);
+  own.erase("");
+  if (system.is_imported() || own.empty()) return;
+
+  const auto joined = [](const auto& names) { return fmt::to_string(fmt::join(names, " and ")); };
+  const auto notice = [&](std::string_view whose, const auto& names) {
+    if (std::ranges::all_of(names, [&](const auto& name) { return own.contains(name); })) return;
+    runtime.notice(fmt::format("{} chroma came from {} and the catalog's from {}; {}", whose,
+                               joined(names), joined(own), incomparable));
+  };
+  if (!queries.empty()) return notice("the query's", queries);
+  notice("the model's training", system.model().provenance().front_ends);
+  if (own.size() > 1)
+    runtime.notice(fmt::format("the catalog mixes chroma from {}; {}", joined(own), incomparable));
 }
 
 }  // namespace coverseek

@@ -27,9 +27,10 @@ std::string stage_name(std::size_t place_in_chain) {
 class ModelReader {
  public:
   explicit ModelReader(Safetensors file) : file_(std::move(file)) {
-    if (!file_.metadata.contains(format_key)) fail("is not a coverseek model");
-    if (number(format_key) != model_format) {
-      fail("has format version {}, and this coverseek reads version {}; use a newer one",
+    if (!file_.metadata.contains(format_key) || number(format_key) == 0)
+      fail("is not a coverseek model");
+    if (number(format_key) > model_format) {
+      fail("has format version {}, and this coverseek reads up to {}; use a newer one",
            number(format_key), model_format);
     }
     if (text("checksum") != model_checksum(file_)) fail("is damaged: it fails its checksum");
@@ -132,24 +133,25 @@ void save_parameters(const Parameters& parameters, const std::filesystem::path& 
                    {"front_ends", fmt::to_string(fmt::join(provenance.front_ends, ","))}};
   file.tensors[labelled_key] = {"U64", {parameters.labelled.size()}, bytes_of(parameters.labelled)};
 
-  const auto add_row = [&](const std::string& name, const std::vector<float>& row) {
-    file.tensors[name] = {"F32", {row.size()}, bytes_of(row)};
+  const auto add = [&](const std::string& stage, const auto& step) {
+    const auto tensor = [&](const char* name) -> auto& { return file.tensors[stage + '.' + name]; };
+    for_each_field(
+        step, Overloaded{[&](const char* name, float value) {
+                           if (value != 0)
+                             fail("a model file has no place for the {} of {}", name, stage);
+                         },
+                         [&](const char* name, const std::vector<float>& row) {
+                           tensor(name) = {"F32", {row.size()}, bytes_of(row)};
+                         },
+                         [&](const char* name, const Matrix<float>& matrix) {
+                           tensor(name) = {
+                               "F32", {matrix.rows(), matrix.columns()}, bytes_of(matrix.values())};
+                         }});
   };
-  const auto add = Overloaded{
-      [&](const std::string& name, const Normalize& step) {
-        add_row(name + ".weights", step.weights);
-      },
-      [&](const std::string& name, const Scale& step) { add_row(name + ".factors", step.factors); },
-      [&](const std::string& name, const auto& step) {
-        add_row(name + ".mean", step.mean);
-        file.tensors[name + ".matrix"] = {
-            "F32", {step.matrix.rows(), step.matrix.columns()}, bytes_of(step.matrix.values())};
-      }};
   if (parameters.dictionary) add("dictionary", *parameters.dictionary);
   auto fitted = parameters.stages.begin();
   for (std::size_t i = 0; i < parameters.recipe.chain.size(); ++i) {
-    if (!parameters.recipe.chain[i].is_fitted()) continue;
-    std::visit([&](const auto& step) { add(stage_name(i), step); }, *fitted++);
+    if (parameters.recipe.chain[i].is_fitted()) add(stage_name(i), *fitted++);
   }
   file.metadata["checksum"] = model_checksum(file);
   write_output(path, OutputKind::model, [&](const Writer& write) { file.write(write); });

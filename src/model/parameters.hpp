@@ -23,6 +23,27 @@ struct Parameters {
   Provenance provenance;
 };
 
+/// Calls `visit(name, field)` for each field of a step. The hash and the model file both go through
+/// this, and it stops compiling if a step gains a field or a new kind of step is added.
+template <class Kind>
+void for_each_field(const Kind& step, const auto& visit) {
+  if constexpr (std::is_same_v<Kind, Step>) {
+    std::visit([&](const auto& kind) { for_each_field(kind, visit); }, step);
+  } else if constexpr (std::is_same_v<Kind, Normalize>) {
+    const auto& [weights, gain] = step;
+    visit("gain", gain);
+    visit("weights", weights);
+  } else if constexpr (std::is_same_v<Kind, Scale>) {
+    const auto& [factors] = step;
+    visit("factors", factors);
+  } else {
+    static_assert(std::is_same_v<Kind, Project> || std::is_same_v<Kind, CentroidDistances>);
+    const auto& [mean, matrix] = step;
+    visit("mean", mean);
+    visit("matrix", matrix);
+  }
+}
+
 /// While some stages are not fitted yet, the plan ends with the input of the first of them.
 Plan make_plan(const Parameters& parameters);
 /// Equal for plans that give the same vectors.

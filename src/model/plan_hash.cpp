@@ -15,21 +15,16 @@ std::string hash_of(const Plan& plan) {
   const auto add_text = [&](const auto&... values) {
     hash.add(bytes_of(fmt::to_string(fmt::join(std::array{static_cast<double>(values)...}, " "))));
   };
-  const auto add_tensors = [&](const auto& product) {
-    hash.add(bytes_of(product.mean)).add(bytes_of(product.matrix.values()));
-  };
-  add_text(arithmetic_version, plan.repeat, plan.window, plan.hop, plan.power, plan.gain, plan.knee,
-           plan.pool);
-  if (plan.dictionary) add_tensors(*plan.dictionary);
-  for (const Step& step : plan.chain) {
+  const Overloaded add_field{
+      [&](auto, float value) { add_text(value); },
+      [&](auto, const std::vector<float>& row) { hash.add(bytes_of(row)); },
+      [&](auto, const Matrix<float>& matrix) { hash.add(bytes_of(matrix.values())); }};
+  const auto& [repeat, window, hop, power, gain, dictionary, knee, pool, chain] = plan;
+  add_text(arithmetic_version, repeat, window, hop, power, gain, knee, pool);
+  if (dictionary) for_each_field(*dictionary, add_field);
+  for (const Step& step : chain) {
     add_text(step.index(), output_dimensions(step));
-    std::visit(
-        Overloaded{[&](const Normalize& normalize) {
-                     add_text(normalize.gain);
-                     hash.add(bytes_of(normalize.weights));
-                   },
-                   [&](const Scale& scale) { hash.add(bytes_of(scale.factors)); }, add_tensors},
-        step);
+    for_each_field(step, add_field);
   }
   return fmt::format("{:016x}", hash.value());
 }

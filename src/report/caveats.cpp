@@ -6,7 +6,7 @@
 
 namespace coverseek {
 
-std::vector<std::string> caveats(std::span<const Model> models,
+std::vector<std::string> caveats(std::span<const System> systems,
                                  std::span<const Coverage> coverages) {
   std::vector<std::string> found;
   const Coverage& coverage = coverages[0];
@@ -19,10 +19,10 @@ std::vector<std::string> caveats(std::span<const Model> models,
         fmt::group_digits(coverage.dropped),
         coverage.absent > 0 ? fmt::format(" No track is named '{}'.", coverage.first_absent) : ""));
   }
-  for (std::size_t i = 0; i < models.size(); ++i) {
+  for (std::size_t i = 0; i < systems.size(); ++i) {
     if (coverages[i].trained_on == 0) continue;
     found.push_back(fmt::format("{} was trained on the cliques of {}, which flatters it.",
-                                models[i].name(),
+                                systems[i].name(),
                                 counted(coverages[i].trained_on, "query", "queries")));
   }
   return found;

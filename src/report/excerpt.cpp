@@ -22,7 +22,7 @@ bool has_times(const Track& track) {
 }
 
 /// A path at half tempo never steps by a single beat.
-std::size_t pace_on(const Comparison& comparison, std::size_t side) {
+std::size_t tempo_view_on(const Comparison& comparison, std::size_t side) {
   const auto& path = comparison.path;
   const auto is_single = [&](const auto& from, const auto& to) {
     return to[side] == from[side] + 1;
@@ -44,7 +44,7 @@ long tick_step(double span, bool timed) {
 Excerpt::Excerpt(const Track& track, const Comparison& comparison, std::size_t side)
     : track_(track),
       match_(side == 0 ? comparison.alignment.a : comparison.alignment.b),
-      view_(pace_on(comparison, side)),
+      view_(tempo_view_on(comparison, side)),
       size_(std::min(track.chroma.size(), most_shown_beats)) {
   const std::size_t beats = track.chroma.size();
   if (beats == 0) fail("{}: has no beats", track.id);

@@ -51,21 +51,22 @@ CliqueMap::CliqueMap(const Store& store, std::span<const QueryRanks> queries) : 
   }
 }
 
-Matrix<float> CliqueMap::distances(const Model& model, const Runtime& runtime) const {
-  const TrackVectors vectors(store_, model, to_key_set(keys_), runtime);
+Matrix<float> CliqueMap::distances(const System& system, const Runtime& runtime) const {
+  const TrackVectors vectors = ensure_vectors(store_, system, to_key_set(keys_), runtime);
   Matrix<float> distances(size(), size());
   runtime.context().workers().for_each(size(), [&](std::size_t i, std::size_t) {
     for (std::size_t j = 0; j < i; ++j) {
-      distances[i][j] = distances[j][i] = static_cast<float>(exact_distance(
-          model.metric(), vectors.of(keys_[i]), vectors.of(keys_[j]), model.dimensions()));
+      distances[i][j] = distances[j][i] =
+          static_cast<float>(exact_distance(system.settings().metric, vectors.of(keys_[i]),
+                                            vectors.of(keys_[j]), system.dimensions()));
     }
   });
   return distances;
 }
 
-std::string CliqueMap::svg(const Model& model, const Runtime& runtime) const {
+std::string CliqueMap::svg(const System& system, const Runtime& runtime) const {
   using Point = std::complex<float>;
-  std::vector<Point> points = tsne(distances(model, runtime));
+  std::vector<Point> points = tsne(distances(system, runtime));
   for (Point& point : points)
     point = point * (map_side - 2 * map_margin) + Point(map_margin, map_margin);
   const std::vector<TrackEntry> entries = track_entries(store_, keys_);
@@ -84,7 +85,8 @@ std::string CliqueMap::svg(const Model& model, const Runtime& runtime) const {
                             at.imag());
       dots += fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='{}'><title>{}</title></circle>",
                           at.real(), at.imag(), size() > 200 ? 3.5 : 5,
-                          escaped(track_text(entries[i].id, entries[i].title, entries[i].artist)));
+                          escaped(track_text(entries[i].track.id, entries[i].track.title,
+                                             entries[i].track.artist)));
     }
     svg += fmt::format("<g style='color:{}'><path d='{}'/>{}</g>\n", clique_colour(clique), spokes,
                        dots);

@@ -15,10 +15,10 @@ class CliqueMap {
   CliqueMap(const Store& store, std::span<const QueryRanks> queries);
 
   [[nodiscard]] std::size_t size() const { return keys_.size(); }
-  [[nodiscard]] std::string svg(const Model& model, const Runtime& runtime) const;
+  [[nodiscard]] std::string svg(const System& system, const Runtime& runtime) const;
 
  private:
-  [[nodiscard]] Matrix<float> distances(const Model& model, const Runtime& runtime) const;
+  [[nodiscard]] Matrix<float> distances(const System& system, const Runtime& runtime) const;
 
   const Store& store_;
   Keys keys_;                      // clique by clique

@@ -53,9 +53,9 @@ tr > :first-child { padding-left: 0; text-align: left; white-space: normal }
 </style>
 )";
 
-std::string model_label(std::span<const Model> models, std::size_t model) {
+std::string model_label(std::span<const System> systems, std::size_t model) {
   return fmt::format("<i style='background:{}'></i>{}", model_colour(model),
-                     escaped(models[model].name(), 80));
+                     escaped(systems[model].name(), 80));
 }
 
 std::string score_cells(const Evaluation& evaluation) {
@@ -75,28 +75,30 @@ std::string score_cells(const Evaluation& evaluation) {
   return cells + cell(scores.average_rank, interval(queries, rank_sum, cover_count), 1);
 }
 
-std::string scores_section(std::span<const Model> models, std::span<const Evaluation> evaluations) {
+std::string scores_section(std::span<const System> systems,
+                           std::span<const Evaluation> evaluations) {
   std::string html =
       "<h2>Scores</h2>\n<p>Under each is its 95% interval, by bootstrap over cliques.</p>\n"
       "<div class='scores'><table>\n<tr><th>Model</th><th>MAP</th><th>MRR</th><th>P@1</th>"
       "<th>P@10</th><th>Average rank</th></tr>\n";
   std::vector<Coverage> coverages;
-  for (std::size_t i = 0; i < models.size(); ++i) {
+  for (std::size_t i = 0; i < systems.size(); ++i) {
     const Coverage& coverage = coverages.emplace_back(evaluations[i].coverage);
     html += fmt::format("<tr><td>{}<small>{}, rerank {}, {}</small></td>{}</tr>\n",
-                        model_label(models, i), to_string(models[i].metric()), coverage.rerank,
-                        escaped(coverage.device), score_cells(evaluations[i]));
+                        model_label(systems, i), to_string(systems[i].settings().metric),
+                        coverage.rerank, escaped(coverage.device), score_cells(evaluations[i]));
   }
   html += "</table></div>\n";
-  for (const std::string& caveat : caveats(models, coverages))
+  for (const std::string& caveat : caveats(systems, coverages))
     html += fmt::format("<p class='caveat'>{}</p>\n", escaped(caveat));
   return html;
 }
 
-std::string charts_section(std::span<const Model> models, std::span<const Evaluation> evaluations) {
+std::string charts_section(std::span<const System> systems,
+                           std::span<const Evaluation> evaluations) {
   std::string legend;
-  for (std::size_t i = 0; i < models.size(); ++i)
-    legend += fmt::format("<span>{}</span> ", model_label(models, i));
+  for (std::size_t i = 0; i < systems.size(); ++i)
+    legend += fmt::format("<span>{}</span> ", model_label(systems, i));
   return fmt::format(
       "<div class='columns'>\n"
       "<div><h2>Precision at k</h2>\n<p>The share of the first k answers that are "
@@ -119,7 +121,7 @@ std::string worst_queries(const Store& store, std::span<const QueryRanks> querie
   std::string html =
       "<table class='worst'>\n<tr><th>Query</th><th>AP</th><th>Covers at</th></tr>\n";
   for (const auto& [precision, query] : std::span(failures).first(shown)) {
-    const TrackEntry entry = track_entries(store, std::array{key_of(store, *query)})[0];
+    const Track entry = track_entries(store, std::array{key_of(store, *query)})[0].track;
     const auto ranks =
         std::span(query->ranks).first(std::min(query->ranks.size(), most_listed_ranks));
     html += fmt::format(
@@ -132,16 +134,16 @@ std::string worst_queries(const Store& store, std::span<const QueryRanks> querie
 }
 
 /// What `show` gives for each model, in columns.
-std::string side_by_side(std::span<const Model> models,
+std::string side_by_side(std::span<const System> systems,
                          const std::function<std::string(std::size_t)>& show) {
   std::string html = "<div class='columns'>\n";
-  for (std::size_t i = 0; i < models.size(); ++i)
-    html += fmt::format("<div><h3>{}</h3>\n{}</div>\n", model_label(models, i), show(i));
+  for (std::size_t i = 0; i < systems.size(); ++i)
+    html += fmt::format("<div><h3>{}</h3>\n{}</div>\n", model_label(systems, i), show(i));
   return html + "</div>\n";
 }
 
-void check_evaluations(std::span<const Model> models, std::span<const Evaluation> evaluations) {
-  if (models.empty() || models.size() != evaluations.size())
+void check_evaluations(std::span<const System> systems, std::span<const Evaluation> evaluations) {
+  if (systems.empty() || systems.size() != evaluations.size())
     fail<UsageError>("a report needs one evaluation for each model");
   for (const Evaluation& evaluation : evaluations) {
     if (evaluation.queries.size() < 2 ||
@@ -153,14 +155,14 @@ void check_evaluations(std::span<const Model> models, std::span<const Evaluation
 
 }  // namespace
 
-void write_report(const Catalog& catalog, std::span<const Model> models,
+void write_report(const Catalog& catalog, std::span<const System> systems,
                   std::span<const Evaluation> evaluations, const std::filesystem::path& path,
                   const Runtime& runtime) {
-  check_evaluations(models, evaluations);
+  check_evaluations(systems, evaluations);
   check_output(path, OutputKind::report);
   const Store& store = catalog.store();
   const auto& queries = evaluations[0].queries;
-  const Progress progress(runtime, "writing the report", models.size());
+  const Progress progress(runtime, "writing the report", systems.size());
 
   std::string html(page_head);
   html += fmt::format(
@@ -168,7 +170,7 @@ void write_report(const Catalog& catalog, std::span<const Model> models,
       escaped(weakly_canonical(store.folder()).filename().string(), 80),
       counted(queries.size(), "query", "queries"),
       counted(evaluations[0].coverage.candidates, "track"));
-  html += scores_section(models, evaluations) + charts_section(models, evaluations);
+  html += scores_section(systems, evaluations) + charts_section(systems, evaluations);
 
   const CliqueMap map(store, queries);
   html += fmt::format(
@@ -178,16 +180,16 @@ void write_report(const Catalog& catalog, std::span<const Model> models,
       "Point "
       "at a dot for its name.</p>\n",
       map.size() == queries.size() ? "the" : fmt::format("a sample of {}", map.size()));
-  html += side_by_side(models, [&](std::size_t i) {
+  html += side_by_side(systems, [&](std::size_t i) {
     progress.reach(i);
-    return map.svg(models[i], runtime);
+    return map.svg(systems[i], runtime);
   });
   html += "<h2>Worst queries</h2>\n<p>By average precision, with the ranks of their covers.</p>\n";
-  html += side_by_side(models,
+  html += side_by_side(systems,
                        [&](std::size_t i) { return worst_queries(store, evaluations[i].queries); });
   html += "</html>\n";
   write_output(path, OutputKind::report, [&](const Writer& write) { write(bytes_of(html)); });
-  progress.reach(models.size());
+  progress.reach(systems.size());
 }
 
 }  // namespace coverseek

@@ -4,24 +4,22 @@
 
 #include "backend/context.hpp"
 #include "base/fail.hpp"
-#include "index/front_ends.hpp"
-#include "index/together.hpp"
 #include "model/parameters.hpp"
-#include "search/ranks.hpp"
+#include "search/ranker.hpp"
 #include "search/scores.hpp"
 
 namespace coverseek {
 namespace {
 
 /// The tracks that every model has a vector for.
-Keys common_tracks(const Store& store, std::span<const Model> models, const EvalOptions& options,
+Keys common_tracks(const Store& store, std::span<const System> systems, const EvalOptions& options,
                    const Runtime& runtime) {
-  if (models.empty()) fail<UsageError>("there is no model to evaluate");
+  if (systems.empty()) fail<UsageError>("there is no model to evaluate");
   Keys keys;
   std::size_t most = 0;
-  for (const Model& model : models) {
-    const Keys own = tracks_with_vectors(store, model, options.only);
-    keys = &model == models.data() ? own : intersection(keys, own);
+  for (const System& system : systems) {
+    const Keys own = tracks_with_vectors(store, system, options.only);
+    keys = &system == systems.data() ? own : intersection(keys, own);
     most = std::max(most, own.size());
   }
   if (keys.size() < most) {
@@ -58,97 +56,104 @@ Coverage coverage_of(const Store& store, Names listed, const Keys& candidates,
        coverage.absent > 0 ? fmt::format("; no track is named '{}'", coverage.first_absent) : "");
 }
 
-std::vector<Keys> among_candidates(std::vector<Keys> cliques, const Keys& candidates) {
-  for (Keys& clique : cliques)
-    std::erase_if(clique, [&](Key key) { return !contains(candidates, key); });
-  return cliques;
-}
+using RowList = std::vector<std::uint32_t>;
 
-Names all_names(const Cliques& cliques) {
-  Names names;
-  for (const Names& clique : cliques) names.insert(names.end(), clique.begin(), clique.end());
-  return names;
-}
-
-/// Whether the cover does strictly better than the other track.
-bool is_right(const Store& store, const Ranker& ranker, std::span<const Key> three,
-              const Runtime& runtime) {
-  const auto standing = [&](Key key) {
-    Contender contender{{ranker.distance(ranker.vectors().of(three[0]), key)}};
-    if (ranker.depth() > 0) {
-      const ChromaBatch tracks(store, std::array{three[0], key});
-      contender.best.score = compare(tracks.track(0), tracks.track(1), runtime).alignment.score;
+/// The rows of those of each group's tracks that are candidates.
+std::vector<RowList> rows_of(const std::vector<Keys>& groups, const Keys& candidates) {
+  std::vector<RowList> rows(groups.size());
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    for (const Key key : groups[i]) {
+      if (contains(candidates, key)) rows[i].push_back(position(candidates, key));
     }
-    return contender.standing();
-  };
-  return standing(three[1]) < standing(three[2]);
+  }
+  return rows;
 }
 
-bool was_trained_on(const Store& store, const Model& model, std::span<const Key> clique) {
-  const auto& labelled = model.parameters().labelled;
-  return !labelled.empty() &&
-         std::ranges::any_of(track_entries(store, clique), [&](const auto& entry) {
-           return std::ranges::binary_search(labelled, entry.fingerprint);
-         });
+/// For each group of tracks, whether the system's model saw the label of any of them.
+std::vector<bool> trained_on(const Store& store, const System& system,
+                             const std::vector<Keys>& groups) {
+  std::vector<bool> seen(groups.size());
+  if (system.is_imported() || system.model().parameters().labelled.empty()) return seen;
+  Keys keys;
+  for (const Keys& group : groups) keys.insert(keys.end(), group.begin(), group.end());
+  const std::vector<TrackEntry> entries = track_entries(store, keys);
+  for (std::size_t i = 0, entry = 0; i < groups.size(); ++i) {
+    for (const std::size_t end = entry + groups[i].size(); entry < end; ++entry)
+      seen[i] = seen[i] || std::ranges::binary_search(system.model().parameters().labelled,
+                                                      entries[entry].fingerprint);
+  }
+  return seen;
 }
 
 }  // namespace
 
-std::vector<Evaluation> evaluate(const Catalog& catalog, std::span<const Model> models,
+std::vector<Evaluation> evaluate(const Catalog& catalog, std::span<const System> systems,
                                  const Cliques& cliques, const EvalOptions& options,
                                  const Runtime& runtime) {
   const Store& store = catalog.store();
-  const Keys candidates = common_tracks(store, models, options, runtime);
+  const Keys candidates = common_tracks(store, systems, options, runtime);
   Evaluation blank{.coverage = coverage_of(store, all_names(cliques), candidates, options)};
 
   const std::vector<Keys> whole_works = find_cliques(store, cliques);
-  const std::vector<Keys> works = among_candidates(whole_works, candidates);
-  const std::vector<Keys> copies =
-      among_candidates(find_cliques(store, options.duplicates), candidates);
+  const std::vector<RowList> works = rows_of(whole_works, candidates);
+  const std::vector<RowList> copies = rows_of(find_cliques(store, options.duplicates), candidates);
   find_listed(store, all_names(options.duplicates), "listed duplicates", runtime);
   if (options.only) find_listed(store, *options.only, "tracks of --only", runtime);
-  const Keys none;
-  std::unordered_map<Key, const Keys*> duplicates;
-  for (const Keys& group : copies) {
-    for (const Key key : group) duplicates[key] = &group;
+  std::unordered_map<std::uint32_t, std::span<const std::uint32_t>> duplicates;
+  for (const RowList& group : copies) {
+    for (const std::uint32_t row : group) duplicates[row] = group;
   }
 
-  std::vector<RankQuery> queries;
+  Keys keys;  // of the queries
+  std::vector<Relatives> relatives;
+  std::size_t largest = 1;
   for (std::size_t work = 0; work < works.size(); ++work) {
-    const Keys& clique = works[work];
-    const std::vector<TrackEntry> entries = track_entries(store, clique);
-    for (std::size_t i = 0; i < clique.size(); ++i) {
-      const Keys* own = duplicates.try_emplace(clique[i], &none).first->second;
-      const auto is_cover = [&](Key key) { return key != clique[i] && !contains(*own, key); };
-      if (std::ranges::none_of(clique, is_cover)) continue;
-      queries.push_back({clique[i], &clique, own});
-      blank.queries.push_back({entries[i].id, work, {}});
+    for (const std::uint32_t row : works[work]) {
+      const auto own = duplicates[row];
+      const auto is_cover = [&](std::uint32_t other) {
+        return other != row && !contains(own, other);
+      };
+      if (std::ranges::none_of(works[work], is_cover)) continue;
+      keys.push_back(candidates[row]);
+      relatives.push_back({works[work], own});
+      blank.queries.push_back({.clique = work});
+      largest = std::max(largest, works[work].size() + own.size());
     }
   }
-  if (queries.empty()) fail_for_want_of("no pair of covers", store, blank.coverage);
+  if (keys.empty()) fail_for_want_of("no pair of covers", store, blank.coverage);
+  for (auto query = blank.queries.begin(); TrackEntry & entry : track_entries(store, keys))
+    query++->id = std::move(entry.track.id);
 
-  embed_together(store, models, candidates, runtime);
+  embed_together(store, systems, candidates, runtime);
   std::vector<Evaluation> evaluations;
-  for (const Model& model : models) {
-    notice_mixed_front_ends(store, model, runtime);
-    Evaluation& evaluation = evaluations.emplace_back(blank);
-    Ranker ranker(store, model, candidates, runtime);
-    evaluation.coverage.device = ranker.prepare(queries.size(), ranker.depth());
-    evaluation.coverage.rerank = std::min(ranker.depth(), candidates.size() - 1);
-    Reranker reranker(store, model, ranker, runtime);
-    auto ranks = cover_ranks(store, ranker, reranker, queries, runtime);
-    std::vector<bool> seen;
-    for (const Keys& work : whole_works) seen.push_back(was_trained_on(store, model, work));
-    for (std::size_t q = 0; q < queries.size(); ++q) {
-      evaluation.queries[q].ranks = std::move(ranks[q]);
-      evaluation.coverage.trained_on += seen[evaluation.queries[q].clique] ? 1 : 0;
+  for (const System& system : systems) {
+    notice_mixed_front_ends(store, system, runtime);
+    auto& [coverage, scores, queries] = evaluations.emplace_back(blank);
+    Ranker ranker(store, system, candidates, runtime);
+    for (const auto* groups : {&works, &copies}) {
+      for (const RowList& rows : *groups) {
+        for (const std::uint32_t row : rows)
+          ranker.candidates.check_finite(ranker.candidates.vectors.rows().slice(row, 1).pointers);
+      }
     }
-    evaluation.scores = score(evaluation.queries);
+    constexpr std::size_t most_pairs = 1 << 22;  // of a query and a relative, in a batch
+    const std::size_t batch = std::min(ranker.begin(keys.size()), divide_up(most_pairs, largest));
+    auto next = queries.begin();
+    ranker.for_each_batch(keys, batch, "ranking", [&, first = next](std::span<const Query> some) {
+      for (auto& ranks : ranker.cover_ranks(some, std::span(relatives).subspan(next - first)))
+        next++->ranks = std::move(ranks);
+    });
+
+    const std::vector<bool> seen = trained_on(store, system, whole_works);
+    for (const QueryRanks& query : queries) coverage.trained_on += seen[query.clique] ? 1 : 0;
+    coverage.rerank = std::min(ranker.depth(), candidates.size() - 1);
+    coverage.device = runtime.device();
+    scores = score(queries);
   }
   return evaluations;
 }
 
-std::vector<TripletEvaluation> evaluate(const Catalog& catalog, std::span<const Model> models,
+std::vector<TripletEvaluation> evaluate(const Catalog& catalog, std::span<const System> systems,
                                         std::span<const Triplet> triplets,
                                         const EvalOptions& options, const Runtime& runtime) {
   const Store& store = catalog.store();
@@ -157,30 +162,41 @@ std::vector<TripletEvaluation> evaluate(const Catalog& catalog, std::span<const 
     listed.insert(listed.end(), {query, cover, other});
   const Keys keys = find_tracks(store, listed);
   const Keys candidates =
-      intersection(common_tracks(store, models, options, runtime), to_key_set(keys));
+      intersection(common_tracks(store, systems, options, runtime), to_key_set(keys));
   const Coverage coverage = coverage_of(store, listed, candidates, options);
 
-  std::vector<std::span<const Key>> whole;
-  for (std::size_t first = 0; first < keys.size(); first += 3) {
-    const auto three = std::span(keys).subspan(first, 3);
-    if (std::ranges::all_of(three, [&](Key key) { return contains(candidates, key); }))
-      whole.push_back(three);
+  Keys queries;
+  std::vector<Keys> cliques;  // each query with its cover
+  std::vector<Head> rivals;   // its cover and its other track
+  for (auto three = keys.begin(); three != keys.end(); three += 3) {
+    if (!std::all_of(three, three + 3, [&](Key key) { return contains(candidates, key); }))
+      continue;
+    const auto entry = [&](Key key) {
+      return Aligned{{.row = static_cast<std::uint32_t>(position(candidates, key))}};
+    };
+    queries.push_back(three[0]);
+    cliques.push_back({three[0], three[1]});
+    rivals.push_back({entry(three[1]), entry(three[2])});
   }
-  if (whole.empty()) fail_for_want_of("no whole triplet", store, coverage);
+  if (queries.empty()) fail_for_want_of("no whole triplet", store, coverage);
 
-  embed_together(store, models, candidates, runtime);
+  embed_together(store, systems, candidates, runtime);
   std::vector<TripletEvaluation> evaluations;
-  for (const Model& model : models) {
-    notice_mixed_front_ends(store, model, runtime);
-    const Ranker ranker(store, model, candidates, runtime);
-    TripletEvaluation& evaluation =
-        evaluations.emplace_back(TripletEvaluation{coverage, whole.size()});
-    evaluation.coverage.device = runtime.device();
-    evaluation.coverage.rerank = ranker.depth() > 0 ? 2 : 0;
-    for (const auto three : whole) {
-      evaluation.right += is_right(store, ranker, three, runtime) ? 1 : 0;
-      evaluation.coverage.trained_on += was_trained_on(store, model, three.first(2)) ? 1 : 0;
-    }
+  for (const System& system : systems) {
+    notice_mixed_front_ends(store, system, runtime);
+    TripletEvaluation& result =
+        evaluations.emplace_back(TripletEvaluation{coverage, queries.size()});
+    Ranker ranker(store, system, candidates, runtime);
+    auto next = rivals.begin();
+    ranker.for_each_batch(queries, 2048, "ranking", [&](std::span<const Query> some) {
+      std::vector<Head> lists(next, next + std::ssize(some));
+      next += std::ssize(some);
+      ranker.score(some, lists);
+      for (const Head& two : lists) result.right += two[0].standing() < two[1].standing() ? 1 : 0;
+    });
+    result.coverage.trained_on = std::ranges::count(trained_on(store, system, cliques), true);
+    result.coverage.rerank = ranker.depth() > 0 ? 2 : 0;
+    result.coverage.device = runtime.device();
   }
   return evaluations;
 }

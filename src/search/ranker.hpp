@@ -1,72 +1,86 @@
 #pragma once
 
-#include <memory>
-#include <string>
+// The one ranking that searches, evaluations and triplets all use. Its *head* is the candidates
+// that were aligned with the query, by score and then by distance. All others follow, by distance.
+
+#include <optional>
+#include <span>
 #include <vector>
 
-#include "align/path.hpp"
-#include "backend/backend.hpp"
-#include "index/track_vectors.hpp"
+#include "index/embedding.hpp"
+#include "search/candidates.hpp"
 
 namespace coverseek {
 
-/// A vector to rank the candidates by, and the track that it belongs to, if any.
-struct Probe {
-  const float* vector = nullptr;
-  Key self = 0;
-  TimedChroma track;  ///< for reranking; may be empty
+/// A candidate of the head.
+struct Aligned : Neighbour {
+  BestHypothesis best;
+
+  /// The lower one ranks first.
+  [[nodiscard]] std::pair<double, double> standing() const { return {-best.score, distance}; }
+};
+using Head = std::vector<Aligned>;
+
+/// The first candidates of a ranking. Those that tie go by id.
+struct Top {
+  Head head;
+  std::vector<Neighbour> rest;
+  std::size_t aligned = 0;  ///< the length of the whole head
 };
 
-/// A catalog's vectors on a device, with the rules that `search` and `eval` share.
+/// The rows that are related to a query. Both lists are ascending, and may hold the query's own.
+struct Relatives {
+  std::span<const std::uint32_t> clique;
+  std::span<const std::uint32_t>
+      duplicates;  ///< left out of the ranking, even if they are in the clique
+};
+
 class Ranker {
  public:
-  Ranker(const Store& store, const Model& model, Keys keys, Runtime runtime);
+  /// Queries and candidates are prepared for alignment in batches of about this many beats.
+  static constexpr std::size_t batch_beats = 1 << 20;
 
-  [[nodiscard]] const TrackVectors& vectors() const { return vectors_; }
-  [[nodiscard]] std::size_t size() const { return vectors_.keys().size(); }
-  [[nodiscard]] double distance(const float* query, Key key) const;
+  Ranker(const Store& store, System system, Keys keys, const Runtime& runtime);
 
-  /// Picks the device for a job of this many queries, each to be aligned with so many tracks, and
-  /// returns its name.
-  std::string prepare(std::size_t queries, std::size_t aligned);
-  /// How many candidates are reranked for each query.
-  [[nodiscard]] std::size_t depth() const { return std::min(depth_, size()); }
+  /// How many candidates make the head.
+  [[nodiscard]] std::size_t depth() const { return depth_; }
 
-  /// At most `k` for each probe, without its own track. Equal distances go by id.
-  std::vector<std::vector<Neighbour>> nearest(std::span<const Probe> probes, std::size_t k);
+  /// Picks the device for a job of this many queries, and returns how many to give at a time.
+  std::size_t begin(std::size_t queries, bool have_chroma = true);
 
-  /// See `VectorIndex::count_within`.
-  std::vector<std::uint32_t> count_within(std::span<const float* const> queries,
-                                          const Radii& radii);
+  /// For tracks that `why_no_vector` has nothing against.
+  Matrix<float> embed(std::span<const Chroma> tracks);
 
-  /// Puts each run of entries that are `tied` in the order of their rows' ids.
-  template <class Entry, class Tied>
-  void order_ties(std::vector<Entry>& list, Tied tied) const {
-    for (auto first = list.begin(), end = first; first != list.end(); first = end) {
-      end = std::find_if(first + 1, list.end(),
-                         [&](const Entry& entry) { return !tied(entry, *first); });
-      if (end - first == 1) continue;
-      std::map<Key, Entry> entries;
-      Keys keys;
-      for (const Entry& entry : std::span(first, end))
-        entries[keys.emplace_back(vectors_.keys()[entry.row])] = entry;
-      for (const Key key : ordered_by_id(store_, keys)) *first++ = entries[key];
-    }
-  }
+  /// Calls `rank(queries)` for consecutive batches of these tracks of the catalog, each of at most
+  /// `most` tracks. A track that is no candidate comes without a vector.
+  void for_each_batch(std::span<const Key> keys, std::size_t most, std::string_view stage,
+                      const std::function<void(std::span<Query>)>& rank);
+
+  std::vector<Top> top(std::span<const Query> queries, std::size_t k);
+
+  /// The ranks of each query's covers, ascending from 1. A tie counts against the cover. Past the
+  /// head nothing is sorted but the covers: one sweep counts the tracks that are no farther than
+  /// each.
+  std::vector<std::vector<std::uint32_t>> cover_ranks(std::span<const Query> queries,
+                                                      std::span<const Relatives> relatives);
+
+  /// Gives each entry of each query's list, which needs only its row, its distance and its score.
+  /// With a depth of 0, the scores stay 0.
+  void score(std::span<const Query> queries, std::vector<Head>& lists);
+
+  Candidates candidates;
 
  private:
-  void check_finite(std::span<const float* const> vectors) const;
-  void order_ids();
+  std::vector<Head> heads(std::span<const Query> queries);
+  std::vector<Head> shortlists(std::span<const Query> queries);
+  void align(std::span<const Query> queries, std::vector<Head>& lists);
 
   const Store& store_;
+  System system_;
   Runtime runtime_;
-  std::string model_name_;
-  Metric metric_;
   std::size_t depth_;
-  TrackVectors vectors_;
-  Backend* backend_ = nullptr;
-  std::unique_ptr<VectorIndex> index_;
-  std::vector<std::uint32_t> id_order_;  // each row's place by id; empty until a tie needs it
+  std::optional<TrackEmbedder> embedder_;
+  Align align_;
 };
 
 }  // namespace coverseek

@@ -1,48 +1,52 @@
-#include "backend/context.hpp"
 #include "base/fail.hpp"
 #include "chroma/front_ends.hpp"
-#include "coverseek/embed.hpp"
 #include "coverseek/search.hpp"
-#include "index/front_ends.hpp"
 #include "input/discovery.hpp"
 #include "input/reader_pool.hpp"
-#include "search/answerer.hpp"
+#include "search/ranker.hpp"
 
 namespace coverseek {
-namespace {
 
-/// A query from outside the catalog.
-struct Visitor {
-  Track track;
-  std::string problem;
-};
-
-}  // namespace
-
+/// Turns each kind of input into queries, and their rankings into answers.
 class Searcher::State {
  public:
-  State(Catalog catalog, Model model, const std::optional<Names>& only, Runtime runtime)
+  State(Catalog catalog, System system, const std::optional<Names>& only, Runtime runtime)
       : catalog_(std::move(catalog)),
         store_(catalog_.store()),
-        model_(std::move(model)),
+        system_(std::move(system)),
         runtime_(std::move(runtime)),
-        answerer_(store_, model_, tracks_with_vectors(store_, model_, only), runtime_) {
+        keys_(tracks_with_vectors(store_, system_, only)) {
     if (only) find_listed(store_, *only, "tracks of --only", runtime_);
-    notice_mixed_front_ends(store_, model_, runtime_);
+    notice_mixed_front_ends(store_, system_, runtime_);
     without_vector_ = only ? select_tracks(store_, 0, only).size() : catalog_.size();
-    without_vector_ -= std::min(without_vector_, answerer_.candidates().size());
-    if (!answerer_.candidates().empty()) return;
+    without_vector_ -= std::min(without_vector_, keys_.size());
+    if (!keys_.empty()) return;
     runtime_.notice(catalog_.size() == 0 ? "the catalog is empty"
                                          : "no track in the catalog has a vector under this model");
   }
 
   void search_names(const Names& names, std::size_t k, const AnswerSink& sink) {
     const Keys keys = require_tracks(store_, names);
-    Keys others = difference(to_key_set(keys), answerer_.candidates());
-    if (!others.empty()) others = intersection(others, tracks_with_vectors(store_, model_, {}));
+    const std::vector<TrackEntry> entries = track_entries(store_, keys);
+    Keys others =
+        difference(to_key_set(keys), keys_);  // which are no candidates, but may have a vector
+    if (!others.empty()) others = intersection(others, tracks_with_vectors(store_, system_, {}));
     std::optional<TrackVectors> extra;
-    if (!others.empty()) extra.emplace(store_, model_, others, runtime_);
-    search_keys(keys, extra ? &*extra : nullptr, k, sink);
+    if (!others.empty()) extra.emplace(ensure_vectors(store_, system_, others, runtime_));
+
+    auto entry = entries.begin();
+    ranker().for_each_batch(
+        keys, begin(keys.size(), k), "searching", [&](std::span<Query> queries) {
+          std::vector<Answer> answers;
+          for (Query& query : queries) {
+            if (query.vector == nullptr && extra) query.vector = extra->of(query.self);
+            answers.push_back({entry->track.id, query.vector == nullptr
+                                                    ? why_no_vector(system_, entry->beats)
+                                                    : ""});
+            ++entry;
+          }
+          answer(queries, std::move(answers), k, sink);
+        });
   }
 
   void search_all(std::size_t k, const AnswerSink& sink) {
@@ -50,7 +54,15 @@ class Searcher::State {
       runtime_.notice(fmt::format(
           "{} of the tracks have no vector under this model, and are left out", without_vector_));
     }
-    search_keys(ordered_by_id(store_, answerer_.candidates()), nullptr, k, sink);
+    TrackLabels& labels = ranker().candidates.labels;
+    const std::vector<std::uint32_t> rows = labels.rows_by_id();
+    auto row = rows.begin();
+    ranker().for_each_batch(picked(keys_, rows), begin(rows.size(), k), "searching",
+                            [&](std::span<Query> queries) {
+                              std::vector<Answer> answers(queries.size());
+                              for (Answer& blank : answers) blank.query = labels[*row++].id;
+                              answer(queries, std::move(answers), k, sink);
+                            });
   }
 
   void search_files(const Paths& inputs, std::size_t k, const AnswerSink& sink) {
@@ -60,110 +72,200 @@ class Searcher::State {
     const Discovery found = discover(inputs, feature, runtime_);
     if (found.files.empty() && found.skipped.empty())
       fail("there are no track files among the queries");
-    const std::size_t size = std::min<std::size_t>(answerer_.begin(found.files.size(), k), 2048);
-    std::vector<Visitor> batch;
-    for (const auto& [input, reason] : found.skipped) batch.push_back({{.id = input}, reason});
 
+    TrackBatch batch{*this, found.files.size(), k, sink};
+    for (const auto& [input, reason] : found.skipped) batch.add({.id = input}, reason);
     const Progress progress(runtime_, "searching", found.files.size());
     read_files(found.files, {feature}, runtime_, [&](std::size_t file, Message&& message) {
       const bool last = message.kind == Message::Kind::end;
       if (last) message.track.id = found.files[file];
-      if (!last || !message.text.empty()) batch.push_back({std::move(message.track), message.text});
-      if (batch.size() >= size) answer_visitors(std::exchange(batch, {}), k, sink);
+      if (!last || !message.text.empty()) batch.add(std::move(message.track), message.text);
       if (last) progress.reach(file + 1);
     });
-    answer_visitors(batch, k, sink);
+    batch.flush();
   }
 
   void search_tracks(std::span<const Track> tracks, std::size_t k, const AnswerSink& sink) {
-    for_each_batch(tracks, answerer_.begin(tracks.size(), k), runtime_, "searching",
-                   [&](auto some) {
-                     std::vector<Visitor> visitors;
-                     for (const Track& track : some) visitors.push_back({track, ""});
-                     answer_visitors(visitors, k, sink);
-                   });
+    TrackBatch batch{*this, tracks.size(), k, sink};
+    const Progress progress(runtime_, "searching", tracks.size());
+    for (std::size_t i = 0; i < tracks.size(); ++i) {
+      if (batch.add(tracks[i], "")) progress.reach(i + 1);
+    }
+    batch.flush();
+    progress.reach(tracks.size());
   }
 
   void search_vectors(MatrixView<const float> vectors, std::size_t k, const AnswerSink& sink) {
-    if (vectors.columns() != model_.dimensions()) {
+    if (vectors.columns() != system_.dimensions()) {
       fail("the queries have {} dimensions, and the vectors of '{}' have {}", vectors.columns(),
-           model_.name(), model_.dimensions());
+           system_.name(), system_.dimensions());
     }
     std::size_t row = 0;
     for_each_batch(
-        row_pointers(vectors), answerer_.begin(vectors.rows(), k, false), runtime_, "searching",
+        row_pointers(vectors), begin(vectors.rows(), k, false), runtime_, "searching",
         [&](auto some) {
           std::vector<Query> queries;
+          std::vector<Answer> answers;
           for (const float* vector : some) {
-            const bool finite = is_finite({vector, vectors.columns()});
-            queries.push_back(
-                {std::to_string(row++), {vector}, finite ? "" : "is not finite in float32"});
+            queries.push_back({vector});
+            answers.push_back({std::to_string(row++), is_finite({vector, vectors.columns()})
+                                                          ? ""
+                                                          : "is not finite in float32"});
           }
-          answerer_.answer(queries, k, sink);
+          answer(queries, std::move(answers), k, sink);
         });
   }
 
  private:
-  void search_keys(const Keys& keys, const TrackVectors* extra, std::size_t k,
-                   const AnswerSink& sink) {
-    for_each_batch(keys, answerer_.begin(keys.size(), k), runtime_, "searching", [&](auto some) {
-      const ChromaBatch tracks(store_, some);
-      std::vector<Query> queries;
-      for (std::size_t i = 0; i < some.size(); ++i) {
-        Query& query = queries.emplace_back(
-            Query{tracks.entries[i].id, {nullptr, some[i], {tracks.chroma[i], tracks.times[i]}}});
-        for (const TrackVectors* vectors : {&answerer_.vectors(), extra}) {
-          if (vectors != nullptr && contains(vectors->keys(), some[i]))
-            query.probe.vector = vectors->of(some[i]);
-        }
-        if (query.probe.vector == nullptr)
-          query.problem = why_no_vector(model_, tracks.entries[i].beats);
-      }
-      answerer_.answer(queries, k, sink);
-    });
+  /// Collects queries from outside the catalog, and answers them whenever there are enough.
+  struct TrackBatch {
+    State& searcher;
+    std::size_t expected;
+    std::size_t k;
+    const AnswerSink& sink;
+    std::size_t most = searcher.begin(expected, k);
+    std::vector<Track> tracks;
+    std::vector<Answer> answers;
+    std::size_t beats = 0;
+
+    /// Returns whether that filled the batch.
+    bool add(Track track, const std::string& problem) {
+      answers.push_back({track.id, problem});
+      beats += tracks.emplace_back(std::move(track)).chroma.size();
+      if (tracks.size() < most && beats < Ranker::batch_beats) return false;
+      flush();
+      return true;
+    }
+
+    void flush() {
+      beats = 0;
+      if (!tracks.empty())
+        searcher.answer_tracks(std::exchange(tracks, {}), std::exchange(answers, {}), k, sink);
+    }
+  };
+
+  /// The first call computes the vectors that the catalog lacks.
+  Ranker& ranker() {
+    return ranker_ ? *ranker_ : ranker_.emplace(store_, system_, keys_, runtime_);
   }
 
-  void answer_visitors(const std::vector<Visitor>& visitors, std::size_t k,
-                       const AnswerSink& sink) {
+  /// Starts a job, and returns how many queries to answer at a time.
+  std::size_t begin(std::size_t queries, std::size_t k, bool have_chroma = true) {
+    constexpr std::size_t most_matches = 1 << 19;  // enough to fill a GPU
+    if (queries == 0) return 1;
+    const std::size_t matches = std::clamp<std::size_t>(std::min(k, keys_.size()), 1, most_matches);
+    return std::min(ranker().begin(queries, have_chroma), most_matches / matches);
+  }
+
+  void answer_tracks(const std::vector<Track>& tracks, std::vector<Answer> answers, std::size_t k,
+                     const AnswerSink& sink) {
+    Names ids;
+    for (const Track& track : tracks) ids.push_back(track.id);
     std::vector<Query> queries;
     std::vector<Chroma> chroma;
+    std::vector<std::size_t> embedded;  // the query of each
     std::set<std::string> new_front_ends;
-    for (const auto& [track, problem] : visitors) {
-      const Key self = key_of(store_, track.id);
-      Query& query = queries.emplace_back(
-          Query{track.id, {nullptr, self, {track.chroma, track.times}}, problem});
-      if (!problem.empty()) continue;
-      if (model_.is_imported() && contains(answerer_.candidates(), self)) {
-        query.probe.vector = answerer_.vectors().of(self);
-      } else if (!can_embed(model_, track.chroma.size())) {
-        query.problem = why_no_vector(model_, track.chroma.size());
-      } else {
-        chroma.emplace_back(track.chroma);
-        if (front_ends_seen_.insert(track.front_end).second) new_front_ends.insert(track.front_end);
+    for (const Key self : keys_of(store_, ids)) {
+      const std::size_t q = queries.size();
+      const float* imported =
+          system_.is_imported() ? ranker().candidates.vectors.of(self) : nullptr;
+      queries.push_back({imported, self, {tracks[q].chroma, tracks[q].times}});
+      std::string& problem = answers[q].problem;
+      if (problem.empty() && imported == nullptr)
+        problem = why_no_vector(system_, tracks[q].chroma.size());
+      if (!problem.empty() || imported != nullptr) continue;
+      chroma.emplace_back(tracks[embedded.emplace_back(q)].chroma);
+      if (front_ends_seen_.insert(tracks[q].front_end).second)
+        new_front_ends.insert(tracks[q].front_end);
+    }
+    if (!new_front_ends.empty()) notice_mixed_front_ends(store_, system_, runtime_, new_front_ends);
+    const Matrix<float> vectors = ranker().embed(chroma);
+    for (std::size_t i = 0; i < embedded.size(); ++i)
+      queries[embedded[i]].vector = vectors[i].data();
+    answer(queries, std::move(answers), k, sink);
+  }
+
+  /// Completes the answers, each of which comes with its query's name and any problem.
+  void answer(std::span<const Query> queries, std::vector<Answer> answers, std::size_t k,
+              const AnswerSink& sink) {
+    std::vector<Query> usable;
+    std::vector<Answer*> targets;
+    for (std::size_t q = 0; q < queries.size(); ++q) {
+      answers[q].candidates = keys_.size() - (contains(keys_, queries[q].self) ? 1 : 0);
+      if (!answers[q].problem.empty() || k == 0) continue;
+      usable.push_back(queries[q]);
+      targets.push_back(&answers[q]);
+    }
+    const std::vector<Top> tops = ranker().top(usable, k);
+    name_matches(tops, targets);
+    explain_matches(usable, tops, targets);
+    for (const std::string device = runtime_.device(); Answer & complete : answers)
+      complete.device = device;
+    sink(std::move(answers));
+  }
+
+  void name_matches(std::span<const Top> tops, std::span<Answer* const> answers) {
+    TrackLabels& labels = ranker().candidates.labels;
+    const auto for_each_match = [](const Top& top, const auto& visit) {
+      std::ranges::for_each(top.head, visit);
+      std::ranges::for_each(top.rest, visit);
+    };
+    std::vector<std::uint32_t> rows;
+    for (const Top& top : tops)
+      for_each_match(top, [&](const Neighbour& match) { rows.push_back(match.row); });
+    labels.load(rows);
+    runtime_.context().workers().for_blocks(
+        tops.size(), 16, [&](std::size_t first, std::size_t count) {
+          for (std::size_t q = first; q < first + count; ++q) {
+            answers[q]->rerank = tops[q].aligned;
+            answers[q]->matches.reserve(tops[q].head.size() + tops[q].rest.size());
+            for_each_match(tops[q], [&](const Neighbour& match) {
+              const auto [id, title, artist] = labels[match.row];
+              answers[q]->matches.push_back(
+                  {std::string(id), std::string(title), std::string(artist), match.distance});
+            });
+          }
+        });
+  }
+
+  /// Traces the path of each match that was aligned.
+  void explain_matches(std::span<const Query> queries, std::span<const Top> tops,
+                       std::span<Answer* const> answers) {
+    std::vector<std::pair<std::size_t, std::size_t>> matches;  // a query, and a place in its head
+    Keys keys;
+    for (std::size_t q = 0; q < tops.size(); ++q) {
+      const Head& head = tops[q].head;
+      if (!head.empty() && head[0].best.score == 0)
+        notice_if_featureless(answers[q]->query, queries[q].track.chroma, runtime_);
+      for (std::size_t i = 0; i < head.size(); ++i) {
+        matches.emplace_back(q, i);
+        keys.push_back(keys_[head[i].row]);
       }
     }
-    if (!new_front_ends.empty()) notice_mixed_front_ends(store_, model_, runtime_, new_front_ends);
-    const Matrix<float> vectors = embed(chroma, model_, runtime_);
-    std::size_t row = 0;
-    for (Query& query : queries) {
-      if (query.problem.empty() && query.probe.vector == nullptr)
-        query.probe.vector = vectors[row++].data();
-    }
-    answerer_.answer(queries, k, sink);
+    if (keys.empty()) return;
+    const ChromaBatch tracks(store_, keys);
+    runtime_.context().workers().for_each(matches.size(), [&](std::size_t match, std::size_t) {
+      const auto [q, i] = matches[match];
+      answers[q]->matches[i].alignment =
+          explain(queries[q].track, {tracks.chroma[match], tracks.times[match]},
+                  tops[q].head[i].best, answers[q]->candidates)
+              .alignment;
+    });
   }
 
   Catalog catalog_;
   const Store& store_;
-  Model model_;
+  System system_;
   Runtime runtime_;
-  Answerer answerer_;
+  Keys keys_;  // of the candidates
   std::size_t without_vector_ = 0;
+  std::optional<Ranker> ranker_;
   std::set<std::string> front_ends_seen_;
 };
 
-Searcher::Searcher(const Catalog& catalog, const Model& model, const std::optional<Names>& only,
+Searcher::Searcher(const Catalog& catalog, const System& system, const std::optional<Names>& only,
                    const Runtime& runtime)
-    : state_(std::make_unique<State>(catalog, model, only, runtime)) {}
+    : state_(std::make_unique<State>(catalog, system, only, runtime)) {}
 Searcher::Searcher(Searcher&&) noexcept = default;
 Searcher::~Searcher() = default;
 

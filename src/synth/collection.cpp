@@ -3,8 +3,7 @@
 #include "backend/context.hpp"
 #include "base/fail.hpp"
 #include "coverseek/limits.hpp"
-#include "index/outcomes.hpp"
-#include "index/track_vectors.hpp"
+#include "index/adder.hpp"
 #include "synth/song.hpp"
 
 namespace coverseek {
@@ -69,18 +68,16 @@ SynthReport synthesize(const Catalog& catalog, const SynthOptions& options,
                        const Runtime& runtime) {
   constexpr std::size_t batch = 4096;
   const Collection collection(options);
-  SynthReport report{.cliques = collection.cliques()};
-  const WriteLock lock = WriteLock::wait(catalog.store(), runtime);
-  TrackWriter writer(lock);
+  Adder adder(catalog, runtime);
   const Progress progress(runtime, "generating tracks", options.tracks);
   for (std::size_t first = 0; first < options.tracks; first += batch) {
     const auto tracks = collection.tracks(first, std::min(batch, options.tracks - first),
                                           runtime.context().workers());
-    commit_tracks(writer, tracks, report.tracks);
-    store_default_vectors(lock, runtime);
+    adder.add(tracks);
     progress.reach(first + tracks.size());
   }
-  return report;
+  adder.catch_up();
+  return {std::move(adder.report), collection.cliques()};
 }
 
 }  // namespace coverseek

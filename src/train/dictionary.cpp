@@ -1,28 +1,12 @@
 #include "train/dictionary.hpp"
 
 #include "backend/spectrum.hpp"
+#include "base/eigen.hpp"
 #include "train/algebra.hpp"
 #include "train/kmeans.hpp"
 #include "train/pca.hpp"
 
 namespace coverseek {
-namespace {
-
-void scale_columns(Matrix<float>& matrix, const std::vector<float>& factors) {
-  for (std::size_t row = 0; row < matrix.rows(); ++row) {
-    std::ranges::transform(matrix[row], factors, matrix[row].begin(), std::multiplies());
-  }
-}
-
-Matrix<float> transposed(const Matrix<float>& matrix) {
-  Matrix<float> result(matrix.columns(), matrix.rows());
-  for (std::size_t i = 0; i < matrix.rows(); ++i) {
-    for (std::size_t j = 0; j < matrix.columns(); ++j) result[j][i] = matrix[i][j];
-  }
-  return result;
-}
-
-}  // namespace
 
 Matrix<float> sample_windows(Backend& backend, const Plan& plan, std::span<const Chroma> tracks,
                              std::size_t count, Random& random) {
@@ -44,19 +28,21 @@ Matrix<float> sample_windows(Backend& backend, const Plan& plan, std::span<const
 
 Project fit_dictionary(Backend& backend, Matrix<float> windows, const Recipe& recipe,
                        Random& random, const Runtime& runtime) {
-  std::vector<float> weights = multiplicities(recipe.window);
-  for (float& weight : weights) weight = std::sqrt(weight);
-  scale_columns(windows, weights);
+  // Weighted, the distinct coefficients have the lengths and distances of the full transform.
+  std::vector<float> counts = multiplicities(recipe.window);
+  const Eigen::VectorXf weights = as_eigen(std::span(counts)).cwiseSqrt();
+  as_eigen(windows) *= weights.asDiagonal();
 
-  const Project pca = fit_pca(backend, windows, recipe.components.value);
+  Project pca = fit_pca(backend, windows, recipe.components.value);
   windows = apply_step(backend, pca, windows);
   const Matrix<float> atoms = fit_kmeans(backend, windows, recipe.atoms.value, random, runtime);
 
   // atoms · basis · (weights·x − mean) = (atoms · basis · weights) · (x − mean / weights)
-  const Project to_coefficients{std::vector<float>(atoms.columns()), transposed(pca.matrix)};
+  Project to_coefficients{std::vector<float>(atoms.columns()), {counts.size(), atoms.columns()}};
+  as_eigen(to_coefficients.matrix) = as_eigen(pca.matrix).transpose();
   Project dictionary{pca.mean, apply_step(backend, to_coefficients, atoms)};
-  scale_columns(dictionary.matrix, weights);
-  std::ranges::transform(pca.mean, weights, dictionary.mean.begin(), std::divides());
+  as_eigen(dictionary.matrix) *= weights.asDiagonal();
+  as_eigen(std::span(dictionary.mean)).array() /= weights.array();
   return dictionary;
 }
 

@@ -1,8 +1,7 @@
 #include "train/lda.hpp"
 
-#include <numeric>
-
 #include "backend/distance.hpp"
+#include "base/eigen.hpp"
 #include "base/fail.hpp"
 #include "train/algebra.hpp"
 
@@ -11,12 +10,6 @@ namespace {
 
 /// Keeps a singular covariance solvable, as when an atom's median is zero in every track.
 constexpr double least_shrinkage = 1e-9;
-
-double mean_variance(const Matrix<double>& covariance) {
-  double trace = 0;
-  for (std::size_t i = 0; i < covariance.rows(); ++i) trace += covariance[i][i];
-  return trace / static_cast<double>(covariance.rows());
-}
 
 struct Classes {
   const Labels& labels;
@@ -28,7 +21,7 @@ struct Classes {
 /// The estimated error of the covariance, over its squared distance from the target (Ledoit and
 /// Wolf, 2004). A class of n has n − 1 independent residuals, each a little too short.
 double ledoit_wolf(MatrixView<const float> vectors, const Classes& classes,
-                   const Matrix<double>& covariance) {
+                   const auto& covariance) {
   double fourth_moment = 0;
   for (std::size_t i = 0; i < vectors.rows(); ++i) {
     const std::uint32_t label = classes.labels.of_row[i];
@@ -38,10 +31,9 @@ double ledoit_wolf(MatrixView<const float> vectors, const Classes& classes,
         vectors[i].data(), classes.means[label].data(), vectors.columns());
     fourth_moment += square * square * size / (size - 1) / classes.freedom;
   }
-  const auto values = covariance.values();
-  const double energy = std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+  const double energy = covariance.squaredNorm();
   const double distance =
-      energy - static_cast<double>(covariance.rows()) * std::pow(mean_variance(covariance), 2);
+      energy - static_cast<double>(covariance.rows()) * std::pow(covariance.diagonal().mean(), 2);
   if (classes.freedom < 2 || distance <= 0) return 1;
   return std::clamp((fourth_moment - energy) / (classes.freedom - 1) / distance, 0.0, 1.0);
 }
@@ -52,8 +44,7 @@ Matrix<double> between_scatter(Backend& backend, const Classes& classes,
   Matrix<float> offsets = classes.means;
   for (std::size_t label = 0; label < offsets.rows(); ++label) {
     const auto weight = static_cast<float>(std::sqrt(classes.sizes[label]));
-    std::ranges::transform(offsets[label], mean[0], offsets[label].begin(),
-                           [&](float value, float centre) { return weight * (value - centre); });
+    as_eigen(offsets[label]) = weight * (as_eigen(offsets[label]) - as_eigen(mean[0]));
   }
   return backend.points(offsets)->scatter(std::vector<std::uint32_t>(offsets.rows()),
                                           Matrix<float>(1, offsets.columns()));
@@ -70,14 +61,15 @@ Project fit_lda(Backend& backend, MatrixView<const float> vectors, const Labels&
   for (const std::uint32_t label : labels.of_row) ++classes.sizes[label];
 
   Matrix<double> within = points->scatter(labels.of_row, classes.means);
-  for (double& value : within.values()) value /= classes.freedom;
-  const double target = mean_variance(within);
+  auto covariance = as_eigen(within);
+  covariance /= classes.freedom;
+  const double target = covariance.diagonal().mean();
   if (target == 0) fail("LDA has nothing to learn from: the tracks of each clique are identical");
 
-  const double amount = shrinkage ? *shrinkage : ledoit_wolf(vectors, classes, within);
+  const double amount = shrinkage ? *shrinkage : ledoit_wolf(vectors, classes, covariance);
   const double weight = std::max(amount, least_shrinkage);
-  for (double& value : within.values()) value *= 1 - weight;
-  for (std::size_t i = 0; i < within.rows(); ++i) within[i][i] += weight * target;
+  covariance *= 1 - weight;
+  covariance.diagonal().array() += weight * target;
 
   const Matrix<float> mean = mean_of(*points, vectors.rows());
   const Eigenpairs pairs =

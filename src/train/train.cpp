@@ -1,19 +1,21 @@
 #include "coverseek/train.hpp"
 
+#include <map>
 #include <set>
 
 #include "backend/context.hpp"
 #include "backend/spectrum.hpp"
+#include "base/eigen.hpp"
 #include "base/fail.hpp"
 #include "chroma/tempo_views.hpp"
-#include "index/batches.hpp"
+#include "index/embedding.hpp"
 #include "model/parameters.hpp"
 #include "train/algebra.hpp"
 #include "train/copies.hpp"
+#include "train/dictionary.hpp"
 #include "train/hubs.hpp"
 #include "train/kmeans.hpp"
 #include "train/pca.hpp"
-#include "train/shared_work.hpp"
 #include "train/training_set.hpp"
 
 namespace coverseek {
@@ -68,24 +70,32 @@ double training_work(const Recipe& recipe, std::size_t windows, std::size_t trac
   return work;
 }
 
-void record_provenance(Parameters& parameters, const TrainingSet& set, const ChromaBatch& tracks) {
+void record_provenance(Parameters& parameters, const TrainingSet& set, const Store& store) {
+  const auto entries = track_entries(store, std::span(set.keys).first(set.fitted));
   std::set<std::string> front_ends;
-  for (const TrackEntry& entry : tracks.entries) front_ends.insert(entry.front_end);
+  for (const TrackEntry& entry : entries) front_ends.insert(entry.track.front_end);
   parameters.provenance.tracks = set.keys.size();
   parameters.provenance.cliques = set.cliques;
   parameters.provenance.front_ends.assign(front_ends.begin(), front_ends.end());
   for (const std::size_t row : set.lda_rows) {
     if (set.cliques > 0 && row < set.fitted)
-      parameters.labelled.push_back(tracks.entries[row].fingerprint);
+      parameters.labelled.push_back(entries[row].fingerprint);
   }
   std::ranges::sort(parameters.labelled);
 }
+
+/// The costly results that a recipe can take over from those before it in the list. Each is just
+/// what it would have computed itself.
+struct SharedWork {
+  std::map<std::string, Project> dictionaries;  ///< by all that went into them
+  std::map<std::string, TrackData> pooled;  ///< by the hash of the pooling; only the latest is kept
+};
 
 struct ChainFitter {
   Backend& backend;
   const TrainingSet& set;
   SharedWork& shared;
-  Random& random;
+  Random random;
   const Runtime& runtime;
 
   /// Fits each stage on what the stages before it make of the pooled vectors.
@@ -103,13 +113,27 @@ struct ChainFitter {
     }
   }
 
+  /// A row for each track of the set.
+  Matrix<float> embed_originals(const Store& store, const Plan& plan) {
+    const Plan pooling = plan.pooling();
+    const DataSet kind{.id = hash_of(pooling), .columns = pooling.dimensions()};
+    if (!shared.pooled.contains(kind.id)) shared.pooled = {{kind.id, TrackData(kind)}};
+    TrackData& data = shared.pooled.at(kind.id);
+    derive_in_memory(store, embedding(pooling, kind, runtime), set.keys, data, runtime);
+    Matrix<float> pooled(set.keys.size(), kind.columns);
+    for (float* next = pooled.data(); const float* row : data.vectors_of(set.keys))
+      next = std::copy_n(row, kind.columns, next);
+    if (plan.chain.empty()) return pooled;
+    return backend.chain(plan.chain)->apply(pooled);
+  }
+
   /// A row for each track of the set, and then as many again for each round of copies.
   Matrix<float> embed_with_copies(const Store& store, const Plan& plan, std::size_t rounds) {
-    Matrix<float> originals = shared.vectors(backend, plan, set.keys);
+    Matrix<float> originals = embed_originals(store, plan);
     if (rounds == 0) return originals;
     Matrix<float> all((rounds + 1) * set.keys.size(), plan.dimensions());
     float* next = std::ranges::copy(originals.values(), all.data()).out;
-    TrackEmbedder embed(plan, rounds * set.keys.size(), runtime);
+    TrackEmbedder embed(plan, runtime);
     for (std::size_t round = 0; round < rounds; ++round) {
       for_each_batch(set.keys, 2048, runtime, "embedding copies", [&](auto keys) {
         const ChromaBatch tracks(store, keys);
@@ -153,9 +177,7 @@ struct ChainFitter {
   CentroidDistances centroids(MatrixView<const float> vectors, std::size_t count) {
     const Matrix<float> mean = mean_of(*backend.points(vectors), vectors.rows());
     Matrix<float> centred(vectors);
-    for (std::size_t row = 0; row < centred.rows(); ++row) {
-      std::ranges::transform(centred[row], mean[0], centred[row].begin(), std::minus());
-    }
+    as_eigen(centred).rowwise() -= as_eigen(mean[0]).transpose();
     return {{mean[0].begin(), mean[0].end()}, fit_kmeans(backend, centred, count, random, runtime)};
   }
 };
@@ -172,7 +194,7 @@ Model fit_model(const Store& store, const Recipe& recipe, const TrainOptions& op
   Parameters parameters{.recipe = recipe, .provenance = {.seed = options.seed}};
   const TrainingSet set = choose_training_set(store, parameters.recipe, options, random, runtime);
   const ChromaBatch tracks(store, std::span(set.keys).first(set.fitted));
-  record_provenance(parameters, set, tracks);
+  record_provenance(parameters, set, store);
 
   const Plan windowing = make_plan(parameters);
   std::size_t windows = 0;
@@ -181,22 +203,32 @@ Model fit_model(const Store& store, const Recipe& recipe, const TrainOptions& op
   windows = std::min(windows, recipe.samples);
   settle_sizes(parameters.recipe, windows, set, runtime);
 
-  Backend& backend =
-      runtime.context().backend_for(training_work(parameters.recipe, windows, set.keys.size()));
-  if (recipe.atoms.value > 0) {
-    parameters.dictionary =
-        shared.dictionary(backend, parameters.recipe, windowing, tracks, windows, options.seed);
-  }
-  ChainFitter{backend, set, shared, random, runtime}.fit_all(store, parameters);
-  std::string name = parameters.recipe.name();
-  return {std::move(parameters), std::move(name)};
+  runtime.context().expect_work(training_work(parameters.recipe, windows, set.keys.size()));
+  return runtime.context().run([&](Backend& backend) {
+    Parameters fitted = parameters;
+    const Recipe& sizes = fitted.recipe;
+    if (sizes.atoms.value > 0) {
+      const std::string inputs =
+          fmt::format("{} {} {} {} {}", hash_of(windowing.pooling()), set.fitted, windows,
+                      sizes.components.value, sizes.atoms.value);
+      if (!shared.dictionaries.contains(inputs)) {
+        Random own(options.seed, 1);
+        Matrix<float> drawn = sample_windows(backend, windowing, tracks.chroma, windows, own);
+        shared.dictionaries.emplace(inputs,
+                                    fit_dictionary(backend, std::move(drawn), sizes, own, runtime));
+      }
+      fitted.dictionary = shared.dictionaries.at(inputs);
+    }
+    ChainFitter{backend, set, shared, random, runtime}.fit_all(store, fitted);
+    return Model(std::move(fitted), parameters.recipe.name());
+  });
 }
 
 }  // namespace
 
 std::vector<Model> train(const Catalog& catalog, std::span<const Recipe> recipes,
                          const TrainOptions& options, const Runtime& runtime) {
-  SharedWork shared(catalog.store(), runtime);
+  SharedWork shared;
   std::vector<Model> models;
   for (const Recipe& recipe : recipes)
     models.push_back(fit_model(catalog.store(), recipe, options, shared, runtime));

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "base/fail.hpp"
+#include "catalog/labels.hpp"
 #include "catalog/names.hpp"
 
 namespace coverseek {

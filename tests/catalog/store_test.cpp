@@ -1,6 +1,6 @@
 #include <future>
 
-#include "catalog/vector_sets.hpp"
+#include "catalog/track_data.hpp"
 #include "support/fixtures.hpp"
 #include "support/property.hpp"
 
@@ -131,8 +131,8 @@ TEST_F(Storage, OnlyACatalogOfThisVersionOpens) {
     return [=, this] { Catalog::open_or_create(at(name)); };
   };
   add({track("a")});
-  catalog.store().db().script("PRAGMA user_version = 2");
-  EXPECT_THAT(opening("catalog"), fails_with("format version 2"));
+  catalog.store().db().script("PRAGMA user_version = 99");
+  EXPECT_THAT(opening("catalog"), fails_with("format version 99"));
   write_text(at("catalog/catalog.sqlite"), std::string(5000, 'x'));
   EXPECT_THAT(opening("catalog"), fails_with("damaged"));
   write_text(at("catalog/catalog.sqlite"), "");

@@ -39,6 +39,12 @@ endforeach()
 # Linters get one command for each file, and one that Clang understands.
 set_target_properties(emulated_asan PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
+# Without sanitizers it is quick enough for whole commands, which load it in the real module's place.
+add_module(emulated_gpu ${COVERSEEK_CUDA_KERNELS} ${COVERSEEK_CUDA_HOST})
+target_link_libraries(emulated_gpu PRIVATE cuda_emulator)
+target_compile_options(emulated_gpu PRIVATE -O1 -fno-strict-aliasing)
+set_target_properties(emulated_gpu PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
 # Any further sources take the place of the back end's own.
 function(add_emulated_suite program sanitizer)
   add_executable(${program} ${ARGN})

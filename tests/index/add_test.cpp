@@ -169,7 +169,7 @@ TEST_F(Adding, ImportedVectorsAttachToTracksAndSurviveTheirChroma) {
 }
 
 TEST_F(Adding, ImportedVectorsOutliveAChangeOfChroma) {
-  const auto distance = [&](const Model& line) {
+  const auto distance = [&](const System& line) {
     double found = 0;
     Searcher(catalog, line).search_names({"a"}, 1, [&](const Answer& answer) {
       found = answer.matches.at(0).distance;
@@ -179,7 +179,7 @@ TEST_F(Adding, ImportedVectorsOutliveAChangeOfChroma) {
   file("music/a.npy");
   file("music/b.npy");
   add_music();
-  const Model line = on_a_line({{"a", 1}, {"b", 4}});
+  const System line = on_a_line({{"a", 1}, {"b", 4}});
   file("music/a.npy", 120);
   file("music/b.npy", 120);
   EXPECT_THAT(add_music(), ElementsAre(2, 2, 0, 0, 0));

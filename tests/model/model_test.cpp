@@ -65,8 +65,10 @@ TEST_F(Models, DistinctCoefficientsGiveTheDistancesOfTheFullTransform) {
           full[i].begin());
     }
     for (const Metric metric : {Metric::euclidean, Metric::cosine, Metric::manhattan}) {
-      const Model model = Model(Recipe::parse(fmt::format("ftm,window={},chain=compress", window)))
-                              .with_metric(metric);
+      const Model model =
+          System(Model(Recipe::parse(fmt::format("ftm,window={},chain=compress", window))))
+              .with({metric})
+              .model();
       const Matrix<float> own = embed(std::vector<Chroma>{tracks[0], tracks[1]}, model, runtime);
       EXPECT_NEAR(exact_distance(metric, own[0].data(), own[1].data(), own.columns()),
                   exact_distance(metric, full[0].data(), full[1].data(), full.columns()), 1e-5);
@@ -75,7 +77,7 @@ TEST_F(Models, DistinctCoefficientsGiveTheDistancesOfTheFullTransform) {
 }
 
 TEST_F(Models, TheHashFollowsTheVectors) {
-  EXPECT_EQ(ftm.hash(), ftm.with_metric(Metric::cosine).hash());
+  EXPECT_EQ(ftm.hash(), System(ftm).with({Metric::cosine}).model().hash());
   std::set<std::string> hashes;
   const auto variants = {"",       "metric=manhattan", "window=76", "hop=2",      "power=2",
                          "gain=1", "gain=2",           "pool=max",  "chain=none", "chain=compress"};
@@ -90,7 +92,7 @@ TEST_F(Models, AFileHoldsTheWholeModelOrIsRefused) {
       catalog, Recipe::parse("klda,window=4,atoms=5,samples=200,knee=0,chain=kmeans:4+unit+lda:2"),
       {.cliques = cliques, .seed = 9}, runtime);
   model.save(at("model"));
-  const Model loaded = Model::choose(catalog, at("model"));
+  const Model loaded = System::choose(catalog, at("model")).model();
   EXPECT_EQ(loaded.hash(), model.hash());
   EXPECT_EQ(loaded.recipe().full_text(), model.recipe().full_text());
   EXPECT_EQ(loaded.parameters().labelled, model.parameters().labelled);
@@ -113,14 +115,14 @@ TEST_F(Models, AFileHoldsTheWholeModelOrIsRefused) {
 }
 
 TEST_F(Models, TheDefaultIsSeekUnlessOneImportedSetIsAllThereIs) {
-  EXPECT_EQ(Model::choose(catalog).name(), "seek");
+  EXPECT_EQ(System::choose(catalog).name(), "seek");
   on_a_line({{"a", 0}});
-  EXPECT_EQ(Model::choose(catalog).name(), "line");
+  EXPECT_EQ(System::choose(catalog).name(), "line");
   import_vectors(catalog, "plane", {"a"}, Matrix<float>(1, 2));
-  EXPECT_THAT([&] { Model::choose(catalog); }, fails_with("line, plane"));
+  EXPECT_THAT([&] { System::choose(catalog); }, fails_with("line, plane"));
   add({track("b")});
-  EXPECT_EQ(Model::choose(catalog).name(), "seek");
-  EXPECT_THAT([&] { Model::choose(catalog, "modle.safetensors"); }, fails_with("not a file"));
+  EXPECT_EQ(System::choose(catalog).name(), "seek");
+  EXPECT_THAT([&] { System::choose(catalog, "modle.safetensors"); }, fails_with("not a file"));
 }
 
 }  // namespace

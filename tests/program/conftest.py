@@ -11,12 +11,13 @@ PROGRAM = os.environ.get("COVERSEEK", str(Path(__file__).parents[2] / "build" / 
 class Program:
     """Runs coverseek in one folder."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, program=PROGRAM):
         self.folder = folder
+        self.program = program
 
     def start(self, *arguments, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        return subprocess.Popen([PROGRAM, *map(str, arguments)], cwd=self.folder, **options)
+        return subprocess.Popen([self.program, *map(str, arguments)], cwd=self.folder, **options)
 
     def __call__(self, *arguments, status=0, **options):
         """Returns standard output and standard error."""

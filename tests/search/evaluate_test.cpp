@@ -8,13 +8,14 @@ using testing::ElementsAre;
 
 class Evaluate : public CatalogTest {
  protected:
-  Evaluation run(const Model& model, const Cliques& cliques, const EvalOptions& options = {}) {
+  Evaluation run(const System& model, const Cliques& cliques, const EvalOptions& options = {}) {
     return evaluate(catalog, {&model, 1}, cliques, options, runtime)[0];
   }
 };
 
 TEST_F(Evaluate, ScoresWorkedOutByHand) {
-  const Model line = on_a_line({{"a1", 0}, {"a2", 1}, {"x", 3}, {"a3", 7}, {"b1", 15}, {"b2", 31}});
+  const System line =
+      on_a_line({{"a1", 0}, {"a2", 1}, {"x", 3}, {"a3", 7}, {"b1", 15}, {"b2", 31}});
   const auto [coverage, scores, queries] = run(line, {{"a1", "a2", "a3"}, {"x"}, {"b1", "b2"}});
   // Ranks: a1 {1, 3}, a2 {1, 3}, a3 {2, 3}, b1 {5}, b2 {1}.
   ASSERT_EQ(queries.size(), 5);
@@ -37,7 +38,7 @@ TEST_F(Evaluate, IdenticalTracksScoreAtTheBottom) {
     cliques[i / 2].push_back(tracks[i].id = fmt::format("{:02}", i));
   add(tracks);
   for (const Metric metric : {Metric::euclidean, Metric::cosine, Metric::manhattan}) {
-    EXPECT_EQ(run(ftm.with_metric(metric), cliques).scores.mean_first_rank, 39);
+    EXPECT_EQ(run(System(ftm).with({metric}), cliques).scores.mean_first_rank, 39);
   }
 }
 
@@ -71,7 +72,7 @@ TEST_F(Evaluate, RanksEqualASortThatPutsCoversLastAmongTies) {
 }
 
 TEST_F(Evaluate, DuplicatesAreNeitherRivalsNorCovers) {
-  const Model line = on_a_line({{"a", 0}, {"copy", 1}, {"listed copy", 2}, {"cover", 5}});
+  const System line = on_a_line({{"a", 0}, {"copy", 1}, {"listed copy", 2}, {"cover", 5}});
   const Cliques cliques{{"a", "listed copy", "cover"}};
   EXPECT_THAT(run(line, cliques).queries[0].ranks, ElementsAre(2, 3));
   EXPECT_THAT(run(line, cliques, {.duplicates = {{"a", "copy", "listed copy"}}}).queries[0].ranks,
@@ -80,7 +81,7 @@ TEST_F(Evaluate, DuplicatesAreNeitherRivalsNorCovers) {
 
 TEST_F(Evaluate, ModelsShareTheirTracksAndWhatIsMissingIsCounted) {
   add({track("a1", 120), track("a2", 120), track("a3", 90), track("b1", 120), track("x", 120)});
-  const Model models[] = {ftm, Model(Recipe::parse("ftm,window=100"))};
+  const System models[] = {ftm, Model(Recipe::parse("ftm,window=100"))};
   const Cliques cliques{{"a1", "a2", "a3"}, {"b1", "b2"}};
   for (const auto& [coverage, scores, queries] : evaluate(catalog, models, cliques, {}, runtime)) {
     EXPECT_EQ(queries.size(), 2);
@@ -99,7 +100,7 @@ TEST_F(Evaluate, TwoNamesOfOneTrackCannotBeInTwoWorks) {
 }
 
 TEST_F(Evaluate, ATiedTripletIsWrong) {
-  const Model line = on_a_line({{"q", 0}, {"near", 1}, {"also", -1}, {"far", 2}});
+  const System line = on_a_line({{"q", 0}, {"near", 1}, {"also", -1}, {"far", 2}});
   const Triplet triplets[] = {
       {"q", "near", "far"}, {"q", "far", "near"}, {"q", "near", "also"}, {"q", "near", "absent"}};
   const auto [coverage, whole, right] = evaluate(catalog, {&line, 1}, triplets, {}, runtime)[0];

@@ -17,7 +17,7 @@ class Reranking : public CatalogTest {
     return cliques;
   }
 
-  Answer search(const Track& query, const Model& model, std::size_t k) {
+  Answer search(const Track& query, const System& model, std::size_t k) {
     Answer found;
     Searcher(catalog, model, {}, runtime).search_tracks({&query, 1}, k, [&](const Answer& answer) {
       found = answer;
@@ -30,10 +30,10 @@ class Reranking : public CatalogTest {
 
 TEST_F(Reranking, AddEmbedsForTheDefaultModelAndOnlyItReranksUnasked) {
   add({performance(1), timed(looped(performance(2).chroma, 3))});
-  EXPECT_EQ(embed(catalog, Model::choose(catalog)).cached, 2);
+  EXPECT_EQ(embed(catalog, System::choose(catalog)).cached, 2);
   EXPECT_EQ(search(performance(1, 1), seek, 1).rerank, 2);
   EXPECT_FALSE(search(performance(1, 1), ftm, 1).matches.at(0).alignment);
-  EXPECT_TRUE(search(performance(1, 1), ftm.with_rerank(5), 1).has_cover());
+  EXPECT_TRUE(search(performance(1, 1), System(ftm).with({.rerank = 5}), 1).has_cover());
   EXPECT_TRUE(notices.empty());
 }
 
@@ -51,7 +51,7 @@ TEST_F(Reranking, APairsScoreDependsOnItsTracksAlone) {
 
 TEST_F(Reranking, TheHeadGoesByScoreAndTheRestByDistance) {
   add_songs(15);
-  const auto matches = search(performance(3, 7), seek.with_rerank(8), 99).matches;
+  const auto matches = search(performance(3, 7), System(seek).with({.rerank = 8}), 99).matches;
   ASSERT_EQ(matches.size(), 30);
   std::set<std::string> ids;
   for (std::size_t i = 0; i < matches.size(); ++i) {
@@ -62,7 +62,8 @@ TEST_F(Reranking, TheHeadGoesByScoreAndTheRestByDistance) {
   const auto score = [](const Match& match) { return match.alignment.value_or(Alignment()).score; };
   EXPECT_TRUE(std::ranges::is_sorted(matches, std::greater(), score));
   EXPECT_TRUE(std::ranges::is_sorted(std::span(matches).subspan(8), {}, &Match::distance));
-  EXPECT_EQ(search(performance(3, 7), seek.with_rerank(8), 10).matches.back().id, matches[9].id);
+  EXPECT_EQ(search(performance(3, 7), System(seek).with({.rerank = 8}), 10).matches.back().id,
+            matches[9].id);
 }
 
 TEST_F(Reranking, EvalScoresTheRankingThatSearchShows) {
@@ -72,7 +73,7 @@ TEST_F(Reranking, EvalScoresTheRankingThatSearchShows) {
     std::swap(cliques[work][1], cliques[work + 1][1]);
   for (const std::size_t depth :
        {std::size_t{0}, std::size_t{1}, std::size_t{7}, std::size_t{23}, all_tracks}) {
-    const Model model = seek.with_rerank(depth);
+    const System model = System(seek).with({.rerank = depth});
     Searcher searcher(catalog, model, {}, runtime);
     const auto evaluations = evaluate(catalog, {&model, 1}, cliques, {}, runtime);
     for (const QueryRanks& query : evaluations[0].queries) {
@@ -92,7 +93,8 @@ TEST_F(Reranking, IdenticalTracksScoreAtTheBottomAtAnyDepth) {
   for (std::size_t i = 0; i < 12; ++i)
     cliques[i / 2].push_back(tracks[i].id = fmt::format("{:02}", 11 - i));
   add(tracks);
-  const Model models[] = {seek.with_rerank(1), seek.with_rerank(4), seek};
+  const System models[] = {System(seek).with({.rerank = 1}), System(seek).with({.rerank = 4}),
+                           seek};
   for (const auto& result : evaluate(catalog, models, cliques, {}, runtime))
     EXPECT_EQ(result.scores.mean_first_rank, 11);
   EXPECT_EQ(search(performance(1), seek, 3).matches.at(2).id, "02");
@@ -100,7 +102,7 @@ TEST_F(Reranking, IdenticalTracksScoreAtTheBottomAtAnyDepth) {
 
 TEST_F(Reranking, ClipsOtherTemposAndLongSetsReachAShortHead) {
   add_songs(100);
-  const Model shallow = seek.with_rerank(20);
+  const System shallow = System(seek).with({.rerank = 20});
   const Track song = performance(42);
   for (const auto& chroma : {at_half_tempo(song.chroma), at_double_tempo(song.chroma),
                              transposed(Chroma(song.chroma).subspan(40, 64), 5)}) {
@@ -128,8 +130,8 @@ TEST_F(Reranking, TheRecipeIsFittedWithOrWithoutLabels) {
   EXPECT_THAT([&] { train(catalog, recipe); }, fails_with("has 20 tracks to train on"));
   const Cliques cliques = add_songs(60);
   train(catalog, recipe, {.cliques = cliques}).save(at("model"));
-  const Model models[] = {train(catalog, recipe), Model::load(at("model")),
-                          Model(Recipe::parse("ftm,window=32"))};
+  const System models[] = {train(catalog, recipe), Model::load(at("model")),
+                           Model(Recipe::parse("ftm,window=32"))};
   const auto results = evaluate(catalog, models, cliques, {}, runtime);
   EXPECT_GT(results[0].scores.map, results[2].scores.map);
   EXPECT_GT(results[1].scores.map, results[0].scores.map);
@@ -139,8 +141,8 @@ TEST_F(Reranking, TheRecipeIsFittedWithOrWithoutLabels) {
 
 TEST_F(Reranking, TheBuiltInModelIsFrozen) {
   EXPECT_EQ(seek.hash(), "82d5ca55c62d3a74");  // a new one is a new file, and catalogs embed again
-  EXPECT_EQ(Model::choose(catalog, "seek,rerank=5").hash(), seek.hash());
-  EXPECT_THROW(Model::choose(catalog, "seek,window=64"), UsageError);
+  EXPECT_EQ(System::choose(catalog, "seek,rerank=5").model().hash(), seek.hash());
+  EXPECT_THROW(System::choose(catalog, "seek,window=64"), UsageError);
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ class CatalogTest : public testing::Test {
   }
 
   /// Imports one-dimensional vectors, so that distances can be checked by eye.
-  Model on_a_line(const std::vector<std::pair<std::string, float>>& places) {
+  System on_a_line(const std::vector<std::pair<std::string, float>>& places) {
     Names ids;
     Matrix<float> vectors(places.size(), 1);
     for (const auto& [id, place] : places) {
@@ -57,7 +57,7 @@ class CatalogTest : public testing::Test {
       ids.push_back(id);
     }
     import_vectors(catalog, "line", ids, vectors, runtime);
-    return Model::choose(catalog, "line");
+    return System::choose(catalog, "line");
   }
 
   [[nodiscard]] std::size_t shard_files() const {

@@ -43,7 +43,7 @@ TEST_F(Train, RecipesThatShareWorkGiveTheModelsAndVectorsThatEachWouldAlone) {
     recipes.push_back(Recipe::parse(fmt::format("klda,atoms=16,samples=500,{}", rest)));
   const std::vector<Model> models = train(catalog, recipes, {.cliques = cliques}, runtime);
   embed(catalog, models[0], {.only = cliques[0]}, runtime);
-  evaluate(catalog, models, cliques, {}, runtime);
+  evaluate(catalog, std::vector<System>(models.begin(), models.end()), cliques, {}, runtime);
 
   const Catalog apart = Catalog::open_or_create(at("apart"));
   synthesize(apart, {.tracks = 60, .covers = 40});
@@ -98,8 +98,8 @@ TEST_F(Train, WhatIsLearnedCarriesOverToOtherCliques) {
   const Cliques known = synthesize(catalog, {.tracks = 900, .seed = 1}).cliques;
   const Catalog unseen = Catalog::open_or_create(at("unseen"));
   const Cliques others = synthesize(unseen, {.tracks = 400, .seed = 2}).cliques;
-  const Model models[] = {ftm, fit("ftm-lda", {.cliques = known}),
-                          fit("ftm-lda,shrinkage=0", {.cliques = known})};
+  const System models[] = {ftm, fit("ftm-lda", {.cliques = known}),
+                           fit("ftm-lda,shrinkage=0", {.cliques = known})};
   const auto results = evaluate(unseen, models, others, {}, runtime);
   EXPECT_GT(results[1].scores.map, results[0].scores.map + 0.05);
   EXPECT_GT(results[1].scores.map, results[2].scores.map + 0.05);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <optional>
 #include <span>
 
@@ -32,8 +33,8 @@ void print_skipped(std::span<const Skipped> inputs);
 std::optional<Names> only_list(const Arguments& arguments, const Runtime& runtime);
 
 /// What a `--model` names, or the default one, with `--metric` and `--rerank`.
-Model chosen_model(const std::optional<std::string>& text, const Arguments& arguments,
-                   const Catalog& catalog);
+System chosen_system(const std::optional<std::string>& text, const Arguments& arguments,
+                     const Catalog& catalog);
 
 /// Throws before the work if `path` cannot be written, or would overwrite one of `inputs`.
 void check_output(const std::string& path, OutputKind kind, const std::vector<std::string>& inputs);
@@ -42,23 +43,30 @@ void check_output(const std::string& path, OutputKind kind, const std::vector<st
 void print_model(const Model& model, const std::string& path, Format format,
                  const std::string& device = "");
 /// Adds what every score must be read with.
-Record with_context(Record record, const Model& model, const Coverage& coverage);
-void print_evaluations(std::span<const Model> models, std::span<const Evaluation> evaluations,
+Record with_context(Record record, const System& system, const Coverage& coverage);
+void print_evaluations(std::span<const System> systems, std::span<const Evaluation> evaluations,
                        Format format);
 
-/// Prints search results as they come.
+/// Prints search results as they come. Another thread formats and writes each batch, while the
+/// search goes on to the next.
 class AnswerPrinter {
  public:
-  AnswerPrinter(const Model& model, Format format) : model_(model), format_(format) {}
+  /// It formats on at most `threads` threads, or on one for each core if that is 0.
+  AnswerPrinter(const System& system, Format format, std::size_t threads = 1);
 
-  void operator()(const Answer& answer);
-  [[nodiscard]] ExitStatus status() const { return status_; }
+  void operator()(std::vector<Answer> answers);
+  /// Waits until all is printed.
+  ExitStatus finish();
 
  private:
-  const Model& model_;
+  void write(std::span<Answer> answers);
+
+  const System& system_;
   Format format_;
+  std::size_t threads_;
   bool started_ = false;
   ExitStatus status_ = done;
+  std::future<void> writing_;
 };
 
 }  // namespace coverseek::program

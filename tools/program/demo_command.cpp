@@ -21,12 +21,13 @@ class Demo {
     print(fmt::format("Added {}.\n", counted(report.added, "track")));
 
     step("Find the other versions of one.", fmt::format("search lib '{}' -k 5", shown(files[0])));
-    const Model model = Model::choose(library);
-    AnswerPrinter printer(model, format_);
-    Searcher(library, model, {}, runtime_).search_files({files[0]}, 5, [&](Answer answer) {
+    const System system = System::choose(library);
+    AnswerPrinter printer(system, format_);
+    Searcher(library, system, {}, runtime_).search_files({files[0]}, 5, [&](Answer answer) {
       answer.query = shown(answer.query);
       for (Match& match : answer.matches) match.id = shown(match.id);
-      printer(answer);
+      printer({std::move(answer)});
+      printer.finish();
     });
   }
 
@@ -45,11 +46,11 @@ class Demo {
         "train known --method ftm-lda --cliques known.csv -o model\n"
         "$ coverseek eval unseen --cliques unseen.csv --model ftm --model model --model "
         "seek,rerank=20");
-    const Model models[] = {
+    const System systems[] = {
         Model(Recipe::parse("ftm")),
         train(known, Recipe::parse("ftm-lda"), {.cliques = known_cliques}, runtime_),
         Model(Recipe::parse("seek,rerank=20"))};
-    print_evaluations(models, evaluate(unseen, models, cliques, {}, runtime_), format_);
+    print_evaluations(systems, evaluate(unseen, systems, cliques, {}, runtime_), format_);
   }
 
  private:

@@ -10,7 +10,7 @@ namespace {
 
 /// Prints the records, or the table with its caveats under it. `tests` is what was scored.
 template <class Result>
-void print_scores(std::span<const Model> models, std::span<const Result> results,
+void print_scores(std::span<const System> systems, std::span<const Result> results,
                   std::span<const Record> records, const std::string& tests, const Table& table,
                   Format format) {
   if (format != Format::table) return print_records(records, format);
@@ -20,26 +20,26 @@ void print_scores(std::span<const Model> models, std::span<const Result> results
   std::vector<Coverage> coverages;
   for (const Result& result : results) coverages.push_back(result.coverage);
   std::string notes;
-  for (const std::string& caveat : caveats(models, coverages))
+  for (const std::string& caveat : caveats(systems, coverages))
     notes += printable_text(caveat) + '\n';
   if (!notes.empty()) print('\n' + notes);
 }
 
-void print_triplets(std::span<const Model> models, std::span<const TripletEvaluation> results,
+void print_triplets(std::span<const System> systems, std::span<const TripletEvaluation> results,
                     Format format) {
   std::vector<Record> records;
   Table table("llrlrr");
   table.add({"model", "metric", "rerank", "device", "right", "accuracy"});
-  for (std::size_t i = 0; i < models.size(); ++i) {
+  for (std::size_t i = 0; i < systems.size(); ++i) {
     const auto& [coverage, triplets, right] = results[i];
     const double accuracy = static_cast<double>(right) / static_cast<double>(triplets);
     records.push_back(with_context(
-        {{"triplets", triplets}, {"right", right}, {"accuracy", accuracy}}, models[i], coverage));
-    table.add({models[i].name(), std::string(to_string(models[i].metric())),
+        {{"triplets", triplets}, {"right", right}, {"accuracy", accuracy}}, systems[i], coverage));
+    table.add({systems[i].name(), std::string(to_string(systems[i].settings().metric)),
                std::to_string(coverage.rerank), coverage.device, std::to_string(right),
                fmt::format("{:.3f}", accuracy)});
   }
-  print_scores(models, results, records, counted(results[0].triplets, "triplet"), table, format);
+  print_scores(systems, results, records, counted(results[0].triplets, "triplet"), table, format);
 }
 
 std::vector<std::string> files_read(const Arguments& arguments) {
@@ -51,27 +51,27 @@ std::vector<std::string> files_read(const Arguments& arguments) {
 
 }  // namespace
 
-Record with_context(Record record, const Model& model, const Coverage& coverage) {
+Record with_context(Record record, const System& system, const Coverage& coverage) {
   record.update({{"candidates", coverage.candidates},
                  {"listed", coverage.listed},
                  {"missing", coverage.absent + coverage.dropped},
                  {"absent", coverage.absent},
                  {"dropped", coverage.dropped},
                  {"trained_on", coverage.trained_on},
-                 {"model", model.name()},
-                 {"metric", to_string(model.metric())},
+                 {"model", system.name()},
+                 {"metric", to_string(system.settings().metric)},
                  {"rerank", coverage.rerank},
                  {"device", coverage.device}});
   return record;
 }
 
-void print_evaluations(std::span<const Model> models, std::span<const Evaluation> evaluations,
+void print_evaluations(std::span<const System> systems, std::span<const Evaluation> evaluations,
                        Format format) {
   std::vector<Record> records;
   Table table("llrlrrrrrr");
   table.add({"model", "metric", "rerank", "device", "MAP", "95% interval", "MRR", "P@1", "P@10",
              "average rank"});
-  for (std::size_t i = 0; i < models.size(); ++i) {
+  for (std::size_t i = 0; i < systems.size(); ++i) {
     const auto& [coverage, scores, queries] = evaluations[i];
     Record precisions;
     for (const auto& [k, precision] : scores.precision_at)
@@ -84,15 +84,15 @@ void print_evaluations(std::span<const Model> models, std::span<const Evaluation
                                     {"mean_first_rank", scores.mean_first_rank},
                                     {"mrr", scores.mrr},
                                     {"precision_at", precisions}},
-                                   models[i], coverage));
+                                   systems[i], coverage));
     const auto share = [](double value) { return fmt::format("{:.4f}", value); };
-    table.add({models[i].name(), std::string(to_string(models[i].metric())),
+    table.add({systems[i].name(), std::string(to_string(systems[i].settings().metric)),
                std::to_string(coverage.rerank), coverage.device, share(scores.map),
                fmt::format("{:.3f}", fmt::join(scores.map_interval, "–")), share(scores.mrr),
                share(scores.precision_at.at(1)), share(scores.precision_at.at(10)),
                fmt::format("{:.1f}", scores.average_rank)});
   }
-  print_scores(models, evaluations, records,
+  print_scores(systems, evaluations, records,
                counted(evaluations[0].queries.size(), "query", "queries"), table, format);
 }
 
@@ -102,24 +102,24 @@ ExitStatus run_eval(const Arguments& arguments, const Runtime& runtime) {
   }
   const Catalog catalog = Catalog::open(arguments.catalog);
   if (arguments.output) check_output(*arguments.output, OutputKind::report, files_read(arguments));
-  std::vector<Model> models;
+  std::vector<System> systems;
   for (const std::string& text : arguments.models)
-    models.push_back(chosen_model(text, arguments, catalog));
-  if (models.empty()) models.push_back(chosen_model({}, arguments, catalog));
+    systems.push_back(chosen_system(text, arguments, catalog));
+  if (systems.empty()) systems.push_back(chosen_system({}, arguments, catalog));
   EvalOptions options{.only = only_list(arguments, runtime)};
   if (arguments.duplicates) options.duplicates = read_cliques(*arguments.duplicates, runtime);
   if (arguments.triplets) {
     print_triplets(
-        models,
-        evaluate(catalog, models, read_triplets(*arguments.triplets, runtime), options, runtime),
+        systems,
+        evaluate(catalog, systems, read_triplets(*arguments.triplets, runtime), options, runtime),
         arguments.format);
   } else {
     const Cliques cliques =
         arguments.cliques ? read_cliques(*arguments.cliques, runtime) : catalog.folder_cliques();
     const std::vector<Evaluation> evaluations =
-        evaluate(catalog, models, cliques, options, runtime);
-    print_evaluations(models, evaluations, arguments.format);
-    if (arguments.output) write_report(catalog, models, evaluations, *arguments.output, runtime);
+        evaluate(catalog, systems, cliques, options, runtime);
+    print_evaluations(systems, evaluations, arguments.format);
+    if (arguments.output) write_report(catalog, systems, evaluations, *arguments.output, runtime);
   }
   return done;
 }

@@ -6,13 +6,11 @@
 
 namespace coverseek::program {
 
-Model chosen_model(const std::optional<std::string>& text, const Arguments& arguments,
-                   const Catalog& catalog) {
+System chosen_system(const std::optional<std::string>& text, const Arguments& arguments,
+                     const Catalog& catalog) {
   if (text == "") throw UsageError("--model is empty");
-  Model model = Model::choose(catalog, text.value_or(""));
-  if (arguments.metric) model = model.with_metric(parse_metric(*arguments.metric));
-  if (arguments.rerank) model = model.with_rerank(parse_depth(*arguments.rerank));
-  return model;
+  return System::choose(catalog, text.value_or(""))
+      .with(Overrides::parse(arguments.metric, arguments.rerank));
 }
 
 void check_output(const std::string& path, OutputKind kind,
@@ -32,7 +30,7 @@ void print_model(const Model& model, const std::string& path, Format format,
   table.add({"model", fmt::format("{} ({})", path, model.hash())});
   table.add({"recipe", model.recipe().name()});
   table.add({"vectors", fmt::format("{}, {} distance", counted(model.dimensions(), "dimension"),
-                                    to_string(model.metric()))});
+                                    to_string(model.recipe().metric))});
   if (tracks > 0) {
     table.add(
         {"trained on",
@@ -44,7 +42,7 @@ void print_model(const Model& model, const std::string& path, Format format,
                  {"method", model.recipe().method},
                  {"recipe", model.recipe().full_text()},
                  {"dimensions", model.dimensions()},
-                 {"metric", to_string(model.metric())},
+                 {"metric", to_string(model.recipe().metric)},
                  {"tracks", tracks},
                  {"cliques", cliques},
                  {"seed", seed},
@@ -74,32 +72,32 @@ ExitStatus run_train(const Arguments& arguments, const Runtime& runtime) {
 
 ExitStatus run_embed(const Arguments& arguments, const Runtime& runtime) {
   const Catalog catalog = Catalog::open(arguments.catalog);
-  const Model model = chosen_model(arguments.model, arguments, catalog);
+  const System system = chosen_system(arguments.model, arguments, catalog);
   if (arguments.output) {
-    const std::vector<std::string> inputs{model.name(), arguments.only.value_or("")};
+    const std::vector<std::string> inputs{system.name(), arguments.only.value_or("")};
     check_output(*arguments.output, OutputKind::vectors, inputs);
     check_output(ids_file_of(*arguments.output), OutputKind::ids, inputs);
   }
   const EmbedReport report =
-      embed(catalog, model, {only_list(arguments, runtime), arguments.output}, runtime);
+      embed(catalog, system, {only_list(arguments, runtime), arguments.output}, runtime);
 
   std::string text =
       fmt::format("Embedded {} with {} on the {}", counted(report.embedded, "track"),
-                  printable_text(model.name()), report.device == "cpu" ? "CPU" : "GPU");
+                  printable_text(system.name()), report.device == "cpu" ? "CPU" : "GPU");
   if (report.cached > 0)
     text += fmt::format("; {} already had a vector", fmt::group_digits(report.cached));
   if (report.dropped > 0) {
     text += fmt::format("; left out {} {}", counted(report.dropped, "track"),
-                        model.is_imported()
-                            ? "with no vector"
-                            : fmt::format("of under {} beats", model.recipe().least_beats()));
+                        system.is_imported() ? "with no vector"
+                                             : fmt::format("of under {} beats",
+                                                           system.model().recipe().least_beats()));
   }
   print_result({{"embedded", report.embedded},
                 {"cached", report.cached},
                 {"dropped", report.dropped},
-                {"model", model.name()},
-                {"metric", to_string(model.metric())},
-                {"dimensions", model.dimensions()},
+                {"model", system.name()},
+                {"metric", to_string(system.settings().metric)},
+                {"dimensions", system.dimensions()},
                 {"device", report.device}},
                text + ".\n", arguments.format);
   return done;

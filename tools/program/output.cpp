@@ -72,9 +72,13 @@ void print_result(const Record& record, std::string_view text, Format format) {
   print_records({&record, 1}, format);
 }
 
-std::string json_string(std::string_view text) {
+void add_json_string(std::string& json, std::string_view text) {
   const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  return std::ranges::all_of(text, is_plain) ? fmt::format(R"("{}")", text) : dump(text);
+  if (std::ranges::all_of(text, is_plain)) {
+    ((json += '"') += text) += '"';
+  } else {
+    json += dump(text);
+  }
 }
 
 void Table::add(std::vector<std::string> cells) {

@@ -29,8 +29,8 @@ void print_records(std::span<const Record> records, Format format, bool header =
 /// A record for programs, or `text` for people.
 void print_result(const Record& record, std::string_view text, Format format);
 
-/// `text` in quotes. Bytes that are not UTF-8 become U+FFFD.
-std::string json_string(std::string_view text);
+/// Appends `text` in quotes. Bytes that are not UTF-8 become U+FFFD.
+void add_json_string(std::string& json, std::string_view text);
 
 /// Columns, padded to line up. One that has nothing but its header is left out.
 class Table {

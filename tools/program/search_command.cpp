@@ -1,7 +1,11 @@
+#include <fmt/compile.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cmath>
+#include <deque>
 #include <functional>
+#include <thread>
 #include <utility>
 
 #include "alignment_text.hpp"
@@ -13,28 +17,33 @@ namespace {
 
 // These are written straight to text, as a search may print millions of matches.
 
-std::string json_line(const Answer& answer, const Model& model) {
-  std::string line = fmt::format(R"({{"query":{},"matches":[)", json_string(answer.query));
-  const auto out = std::back_inserter(line);
+void add_json_line(std::string& line, const Answer& answer, const System& system) {
+  const auto add_text = [&](std::string_view key, std::string_view text) {
+    add_json_string(line += key, text);
+  };
+  add_text(R"({"query":)", answer.query);
+  line += R"(,"matches":[)";
   for (const Match& match : answer.matches) {
-    if (&match != answer.matches.data()) line += ',';
-    line.append(R"({"id":)").append(json_string(match.id)).append(R"(,"distance":)");
-    line.append(fmt::to_string(match.distance));
+    add_text(&match == answer.matches.data() ? R"({"id":)" : R"(,{"id":)", match.id);
+    char number[48];
+    line.append(number, fmt::format_to(number, FMT_COMPILE(R"(,"distance":{})"), match.distance));
     if (match.alignment) {
       const std::string object = alignment_record(*match.alignment).dump();
       line.append(",").append(object, 1, object.size() - 2);
     }
-    if (!match.title.empty()) line.append(R"(,"title":)").append(json_string(match.title));
-    if (!match.artist.empty()) line.append(R"(,"artist":)").append(json_string(match.artist));
+    if (!match.title.empty()) add_text(R"(,"title":)", match.title);
+    if (!match.artist.empty()) add_text(R"(,"artist":)", match.artist);
     line += '}';
   }
   line += ']';
-  if (answer.rerank > 0) fmt::format_to(out, R"(,"cover_found":{})", answer.has_cover());
-  if (!answer.problem.empty()) fmt::format_to(out, R"(,"error":{})", json_string(answer.problem));
-  fmt::format_to(out, R"(,"model":{},"metric":"{}","rerank":{},"device":"{}","candidates":{}}})",
-                 json_string(model.name()), to_string(model.metric()), answer.rerank, answer.device,
-                 answer.candidates);
-  return line + '\n';
+  if (answer.rerank > 0)
+    line += answer.has_cover() ? R"(,"cover_found":true)" : R"(,"cover_found":false)";
+  if (!answer.problem.empty()) add_text(R"(,"error":)", answer.problem);
+  add_text(R"(,"model":)", system.name());
+  line += fmt::format(FMT_COMPILE(R"(,"metric":"{}","rerank":{},"device":"{}","candidates":{}}})"),
+                      to_string(system.settings().metric), answer.rerank, answer.device,
+                      answer.candidates);
+  line += '\n';
 }
 
 constexpr const char* csv_header =
@@ -52,11 +61,11 @@ std::string csv_alignment(const std::optional<Alignment>& alignment) {
 }
 
 /// A query with no matches gets a row too.
-std::string csv_rows(const Answer& answer, const Model& model) {
+std::string csv_rows(const Answer& answer, const System& system) {
   const std::string query = csv_cell(answer.query);
-  const std::string tail =
-      fmt::format("{},{},{},{},{},{}\n", csv_cell(answer.problem), csv_cell(model.name()),
-                  to_string(model.metric()), answer.rerank, answer.device, answer.candidates);
+  const std::string tail = fmt::format("{},{},{},{},{},{}\n", csv_cell(answer.problem),
+                                       csv_cell(system.name()), to_string(system.settings().metric),
+                                       answer.rerank, answer.device, answer.candidates);
   std::string rows =
       answer.matches.empty() ? fmt::format("{},,,,,,{},{}", query, csv_alignment({}), tail) : "";
   std::size_t rank = 0;
@@ -87,7 +96,7 @@ std::string short_id(const std::string& id) {
   return id.starts_with(here) ? id.substr(here.size()) : id;
 }
 
-std::string table(const Answer& answer, const Model& model) {
+std::string table(const Answer& answer, const System& system) {
   const bool reranked = answer.rerank > 0;
   Table rows(reranked ? "rrlrrllll" : "rrll", true);
   const auto add = [&](const std::string& rank, std::vector<std::string> cells,
@@ -110,7 +119,8 @@ std::string table(const Answer& answer, const Model& model) {
   }
   return fmt::format(
       "{}\nagainst {} by {} ({}, {}, {})\n{}{}", printable_text(short_id(answer.query)),
-      counted(answer.candidates, "track"), printable_text(model.name()), to_string(model.metric()),
+      counted(answer.candidates, "track"), printable_text(system.name()),
+      to_string(system.settings().metric),
       reranked ? fmt::format("{} reranked", fmt::group_digits(answer.rerank)) : "no reranking",
       answer.device,
       reranked && !answer.has_cover()
@@ -121,17 +131,60 @@ std::string table(const Answer& answer, const Model& model) {
 
 }  // namespace
 
-void AnswerPrinter::operator()(const Answer& answer) {
-  const bool skipped = !answer.problem.empty();
-  if (skipped)
+AnswerPrinter::AnswerPrinter(const System& system, Format format, std::size_t threads)
+    : system_(system),
+      format_(format),
+      threads_(threads > 0 ? threads : std::max(std::thread::hardware_concurrency(), 1U)) {}
+
+void AnswerPrinter::operator()(std::vector<Answer> answers) {
+  finish();
+  for (const Answer& answer : answers) {
+    if (answer.problem.empty()) continue;
     status_line().message("skipped", fmt::format("{}: {}", answer.query, answer.problem));
-  status_ = skipped ? some_skipped : status_;
-  if (format_ == Format::json) return print(json_line(answer, model_));
-  if (format_ == Format::table && skipped) return;
-  const bool first = !std::exchange(started_, true);
-  if (format_ == Format::csv && first) print(csv_header);
-  if (format_ == Format::table && !first) print("\n");
-  print(format_ == Format::csv ? csv_rows(answer, model_) : table(answer, model_));
+    status_ = some_skipped;
+  }
+  if (format_ == Format::table)
+    std::erase_if(answers, [](const Answer& answer) { return !answer.problem.empty(); });
+  // On a terminal, the answers and the progress bar have to take turns.
+  if (threads_ == 1 || isatty(STDOUT_FILENO) != 0) return write(answers);
+  writing_ = std::async(std::launch::async,
+                        [this, batch = std::move(answers)]() mutable { write(batch); });
+}
+
+ExitStatus AnswerPrinter::finish() {
+  if (writing_.valid()) writing_.get();
+  return status_;
+}
+
+void AnswerPrinter::write(std::span<Answer> answers) {
+  if (answers.empty()) return;
+  const auto text_of = [&](std::span<Answer> some) {
+    std::string text;
+    for (Answer& answer : some) {
+      if (format_ == Format::json) add_json_line(text, answer, system_);
+      if (format_ == Format::csv) text += csv_rows(answer, system_);
+      if (format_ == Format::table) text += '\n' + table(answer, system_);
+      answer = {};  // so that the threads share the work of freeing them too
+    }
+    return text;
+  };
+  constexpr std::size_t matches_in_part = 8192;
+  const std::size_t size = 1 + matches_in_part / (1 + answers[0].matches.size());
+  std::deque<std::future<std::string>> parts;
+  while (!answers.empty() || !parts.empty()) {
+    while (!answers.empty() && parts.size() < threads_) {
+      const auto some = answers.first(std::min(size, answers.size()));
+      answers = answers.subspan(some.size());
+      const bool alone = threads_ == 1 || (answers.empty() && parts.empty());
+      parts.push_back(
+          std::async(alone ? std::launch::deferred : std::launch::async, text_of, some));
+    }
+    const bool first = !std::exchange(started_, true);
+    if (first && format_ == Format::csv) print(csv_header);
+    print(std::string_view(parts.front().get()).substr(first && format_ == Format::table ? 1 : 0));
+    parts.pop_front();
+  }
+  flush_output();
 }
 
 ExitStatus run_search(const Arguments& arguments, const Runtime& runtime) {
@@ -141,20 +194,20 @@ ExitStatus run_search(const Arguments& arguments, const Runtime& runtime) {
         arguments.catalog));
   }
   const Catalog catalog = Catalog::open(arguments.catalog);
-  const Model model = chosen_model(arguments.model, arguments, catalog);
+  const System system = chosen_system(arguments.model, arguments, catalog);
   const Matrix<float> vectors =
       arguments.vectors ? read_vectors(*arguments.vectors) : Matrix<float>();
-  Searcher searcher(catalog, model, only_list(arguments, runtime), runtime);
+  Searcher searcher(catalog, system, only_list(arguments, runtime), runtime);
 
-  AnswerPrinter printer(model, arguments.format);
-  const AnswerSink sink = std::ref(printer);
+  AnswerPrinter printer(system, arguments.format, arguments.threads);
+  const auto sink = AnswerSink::of_batches(std::ref(printer));
   if (!arguments.ids.empty()) searcher.search_names(arguments.ids, arguments.k, sink);
   if (!arguments.inputs.empty()) {
     searcher.search_files({arguments.inputs.begin(), arguments.inputs.end()}, arguments.k, sink);
   }
   if (arguments.vectors) searcher.search_vectors(vectors, arguments.k, sink);
   if (arguments.all) searcher.search_all(arguments.k, sink);
-  return printer.status();
+  return printer.finish();
 }
 
 }  // namespace coverseek::program

@@ -129,7 +129,7 @@ void bind_vectors(CatalogClass& type) {
              const MaybeJobs& jobs) {
             return run(jobs, [&](const Runtime& runtime) {
               const Catalog catalog = self.open();
-              return embed(catalog, model_of(model, catalog), {names_of(only, runtime)}, runtime);
+              return embed(catalog, system_of(model, catalog), {names_of(only, runtime)}, runtime);
             });
           },
           "model"_a = nb::none(), nb::kw_only(), "only"_a = nb::none(), "runtime"_a = nb::none(),
@@ -140,7 +140,7 @@ void bind_vectors(CatalogClass& type) {
              const MaybeJobs& jobs) {
             NamedVectors found = run(jobs, [&](const Runtime& runtime) {
               const Catalog catalog = self.open();
-              return catalog_vectors(catalog, model_of(model, catalog), names_of(only, runtime),
+              return catalog_vectors(catalog, system_of(model, catalog), names_of(only, runtime),
                                      runtime);
             });
             return std::pair(std::move(found.ids), to_numpy(std::move(found.vectors)));
@@ -159,10 +159,10 @@ void bind_vectors(CatalogClass& type) {
           "Keeps another system's embeddings, a row for each id, as the model `name`.")
       .def(
           "remove_vectors",
-          [](const CatalogFolder& self, const std::variant<Model, Path>& model,
+          [](const CatalogFolder& self, const std::variant<System, Path>& model,
              const MaybeJobs& jobs) {
-            const std::string text =
-                model.index() == 0 ? std::get<Model>(model).hash() : std::get<Path>(model).string();
+            const std::string text = model.index() == 0 ? hash_of(std::get<System>(model))
+                                                        : std::get<Path>(model).string();
             return run(jobs, [&](const Runtime& runtime) {
               return remove_vectors(self.open(), text, runtime);
             });
@@ -171,9 +171,9 @@ void bind_vectors(CatalogClass& type) {
           "Deletes the vectors of this model, or of that name or hash. Returns how many went.");
 }
 
-Model train_on(const CatalogFolder& catalog, const std::string& method, const MaybeCliques& cliques,
-               const MaybeNames& only, const MaybeNames& exclude, std::uint64_t seed,
-               const MaybeJobs& jobs) {
+System train_on(const CatalogFolder& catalog, const std::string& method,
+                const MaybeCliques& cliques, const MaybeNames& only, const MaybeNames& exclude,
+                std::uint64_t seed, const MaybeJobs& jobs) {
   return run(jobs, [&](const Runtime& runtime) {
     const TrainOptions options{cliques_of(cliques, runtime), names_of(only, runtime),
                                names_of(exclude, runtime).value_or(Names()), seed};

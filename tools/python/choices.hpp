@@ -22,8 +22,8 @@ using TrackChoice = std::variant<SharedTrack, ChromaArray, Path>;
 std::vector<SharedTrack> tracks_of(const std::vector<TrackChoice>& choices, const Runtime& runtime);
 std::vector<Track> copies_of(const std::vector<TrackChoice>& choices, const Runtime& runtime);
 
-/// The text is what `--model` takes.
-using ModelChoice = std::optional<std::variant<Model, Path>>;
+/// Python's `Model` is a `System`. The text is what `--model` takes.
+using ModelChoice = std::optional<std::variant<System, Path>>;
 
 /// A number, or "all". True is the default model's depth.
 using Depth = std::optional<std::variant<bool, std::size_t, std::string>>;
@@ -33,7 +33,12 @@ struct Ranking {
   std::optional<std::string> metric;
 };
 
-Model model_of(const ModelChoice& choice, const Catalog& catalog, const Ranking& ranking = {});
+System system_of(const ModelChoice& choice, const Catalog& catalog, const Ranking& ranking = {});
+
+/// Imported vectors go by their name.
+inline std::string hash_of(const System& system) {
+  return system.is_imported() ? system.name() : system.model().hash();
+}
 
 using PathsChoice = std::variant<Path, Paths>;
 using NamesChoice = std::variant<std::string, Names>;

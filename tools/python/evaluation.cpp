@@ -11,7 +11,7 @@ namespace {
 struct Evaluated : Scores {
   Coverage coverage;
   std::vector<QueryRanks> queries;
-  Model model;
+  System model;
 };
 
 using Trio = std::tuple<std::string, std::string, std::string>;
@@ -22,9 +22,9 @@ std::vector<Evaluated> evaluate_models(
     const Depth& rerank, const std::optional<std::string>& metric, const MaybeJobs& jobs) {
   return run(jobs, [&](const Runtime& runtime) {
     const Catalog catalog = folder.open();
-    std::vector<Model> models;
+    std::vector<System> models;
     for (const ModelChoice& choice : choices)
-      models.push_back(model_of(choice, catalog, {rerank, metric}));
+      models.push_back(system_of(choice, catalog, {rerank, metric}));
     const EvalOptions options{names_of(only, runtime),
                               cliques_of(duplicates, runtime).value_or(Cliques())};
     std::vector<Evaluated> results;
@@ -60,7 +60,7 @@ TripletEvaluation evaluate_trios(const CatalogFolder& folder,
         triplets.push_back({query, cover, other});
     }
     const Catalog catalog = folder.open();
-    return evaluate(catalog, std::array{model_of(model, catalog, {rerank, metric})}, triplets, {},
+    return evaluate(catalog, std::array{system_of(model, catalog, {rerank, metric})}, triplets, {},
                     runtime)[0];
   });
 }
@@ -68,7 +68,7 @@ TripletEvaluation evaluate_trios(const CatalogFolder& folder,
 void report_on(const CatalogFolder& folder, const std::vector<Evaluated>& results, const Path& path,
                const MaybeJobs& jobs) {
   run(jobs, [&](const Runtime& runtime) {
-    std::vector<Model> models;
+    std::vector<System> models;
     std::vector<Evaluation> evaluations;
     for (const Evaluated& result : results) {
       models.push_back(result.model);

@@ -8,7 +8,7 @@ namespace {
 Model model_alone(const ModelChoice& choice) {
   if (!choice) return {};
   const Path* text = std::get_if<Path>(&*choice);
-  if (text == nullptr) return std::get<Model>(*choice);
+  if (text == nullptr) return std::get<System>(*choice).model();
   return is_regular_file(*text) ? Model::load(*text) : Model(Recipe::parse(text->string()));
 }
 
@@ -25,42 +25,52 @@ Output<float> embed_tracks(const std::vector<TrackChoice>& choices, const ModelC
 
 }  // namespace
 
-Model model_of(const ModelChoice& choice, const Catalog& catalog, const Ranking& ranking) {
+System system_of(const ModelChoice& choice, const Catalog& catalog, const Ranking& ranking) {
+  const auto text_of = [](const auto& depth) {
+    if (const bool* wanted = std::get_if<bool>(&depth))
+      return std::to_string(*wanted ? System().settings().rerank : 0);
+    return depth.index() == 1 ? std::to_string(std::get<1>(depth)) : std::get<2>(depth);
+  };
   const auto given = choice.value_or(Path());
-  Model model =
-      given.index() == 0 ? std::get<Model>(given) : Model::choose(catalog, std::get<Path>(given));
-  if (ranking.metric) model = model.with_metric(parse_metric(*ranking.metric));
-  if (!ranking.rerank) return model;
-  const auto& depth = *ranking.rerank;
-  if (const bool* wanted = std::get_if<bool>(&depth))
-    return model.with_rerank(*wanted ? Model().recipe().rerank : 0);
-  return model.with_rerank(depth.index() == 1 ? std::get<1>(depth)
-                                              : parse_depth(std::get<2>(depth)));
+  return (given.index() == 0 ? std::get<System>(given)
+                             : System::choose(catalog, std::get<Path>(given)))
+      .with(Overrides::parse(
+          ranking.metric, ranking.rerank ? std::optional(text_of(*ranking.rerank)) : std::nullopt));
 }
 
 void bind_models(nb::module_& module) {
-  nb::class_<Model>(module, "Model",
-                    R"(Says how a track becomes a vector, and how vectors are compared.
+  nb::class_<System>(module, "Model",
+                     R"(Says how a track becomes a vector, and how vectors are compared.
 
 `recipe` is one that needs no training, such as "ftm", or a model's file. Without it, this is the
 default model.)")
       .def(
           "__init__",
-          [](Model* self, const std::optional<Path>& text) { new (self) Model(model_alone(text)); },
+          [](System* self, const std::optional<Path>& text) {
+            new (self) System(model_alone(text));
+          },
           "recipe"_a = nb::none())
-      .def_static("load", &Model::load, "path"_a, nb::call_guard<nb::gil_scoped_release>(),
-                  "Reads a model file.")
-      .def("save", &Model::save, "path"_a, nb::call_guard<nb::gil_scoped_release>(),
-           "Writes a safetensors file.")
-      .def_prop_ro("name", &Model::name, "The file that it was loaded from, or else its recipe.")
+      .def_static(
+          "load", [](const Path& path) { return System(Model::load(path)); }, "path"_a,
+          nb::call_guard<nb::gil_scoped_release>(), "Reads a model file.")
+      .def(
+          "save", [](const System& self, const Path& path) { self.model().save(path); }, "path"_a,
+          nb::call_guard<nb::gil_scoped_release>(), "Writes a safetensors file.")
+      .def_prop_ro("name", &System::name, "The file that it was loaded from, or else its recipe.")
       .def_prop_ro(
-          "recipe", [](const Model& model) { return model.recipe().full_text(); },
+          "recipe",
+          [](const System& self) -> std::string {
+            if (self.is_imported()) return "";
+            Recipe recipe = self.model().recipe();
+            recipe.rerank = self.settings().rerank;
+            return recipe.full_text();
+          },
           "The method and every setting.")
       .def_prop_ro(
-          "metric", [](const Model& model) { return to_string(model.metric()); },
+          "metric", [](const System& self) { return to_string(self.settings().metric); },
           R"("euclidean", "cosine" or "manhattan".)")
-      .def_prop_ro("dimensions", &Model::dimensions, "The length of a vector.")
-      .def_prop_ro("hash", &Model::hash, "Equal for models that give the same vectors.")
+      .def_prop_ro("dimensions", &System::dimensions, "The length of a vector.")
+      .def_prop_ro("hash", hash_of, "Equal for models that give the same vectors.")
       .def("__repr__", shows({"name", "dimensions", "metric"}));
 
   module.def("embed", embed_tracks, "tracks"_a, "model"_a = nb::none(), nb::kw_only(),

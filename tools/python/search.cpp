@@ -15,7 +15,7 @@ class SharedSearcher {
       : jobs_(or_new(jobs)) {
     jobs_->run([&](const Runtime& runtime) {
       const Catalog catalog = folder.open();
-      searcher_.emplace(catalog, model_of(model, catalog, {rerank, metric}),
+      searcher_.emplace(catalog, system_of(model, catalog, {rerank, metric}),
                         names_of(only, runtime), runtime);
     });
   }
@@ -69,7 +69,7 @@ class SharedSearcher {
     if (k == 0) throw UsageError("k is a whole number from 1");
     Answers answers;
     jobs_->run([&](const Runtime& runtime) {
-      search([&](const Answer& answer) { answers.push_back(answer); }, runtime);
+      search([&](Answer answer) { answers.push_back(std::move(answer)); }, runtime);
     });
     return answers;
   }

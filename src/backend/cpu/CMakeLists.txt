@@ -6,15 +6,16 @@ set_source_files_properties(multiply.cpp PROPERTIES COMPILE_OPTIONS -falign-loop
 
 add_library(coverseek_cpu STATIC
   ${kernels}
-  blas.cpp
   chain.cpp
   cpu.cpp
-  eigen.cpp
   embedder.cpp
   index.cpp
   points.cpp
   quantized_rows.cpp)
-target_link_libraries(coverseek_cpu PUBLIC coverseek_base PkgConfig::coverseek_hwy ${CMAKE_DL_LIBS})
+target_link_libraries(coverseek_cpu PUBLIC coverseek_base PkgConfig::coverseek_hwy)
+
+add_module(coverseek_algebra algebra.cpp)
+target_link_libraries(coverseek_algebra PRIVATE Eigen3::Eigen PkgConfig::coverseek_openblas)
 
 # Each kernel is built for SSSE3, AVX2, and AVX-512 without and with VNNI; or for NEON. Highway
 # picks one at run time. The kernels keep vectors in arrays, which rules out SVE.

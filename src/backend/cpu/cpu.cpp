@@ -1,9 +1,15 @@
 #include "backend/devices.hpp"
 
 #include <fmt/core.h>
+#include <hwy/targets.h>
 
+#include <cstdlib>
+
+#include "backend/cpu/algebra.hpp"
 #include "backend/cpu/multiply.hpp"
 #include "backend/cpu/parts.hpp"
+#include "base/fail.hpp"
+#include "base/install.hpp"
 
 namespace coverseek {
 namespace {
@@ -39,7 +45,7 @@ class CpuBackend final : public Backend {
   }
 
   Eigenpairs eigenpairs(Matrix<double> a, Matrix<double> b, std::size_t count) override {
-    return cpu::eigenpairs(std::move(a), std::move(b), count, resources_.workers);
+    return cpu::algebra().eigenpairs(std::move(a), std::move(b), count, resources_.workers);
   }
 
  private:
@@ -47,6 +53,24 @@ class CpuBackend final : public Backend {
 };
 
 }  // namespace
+
+const cpu::Algebra& cpu::algebra() {
+  static const Algebra* const loaded = [] {
+#if HWY_ARCH_X86
+    // On a processor that is newer than itself, OpenBLAS would pick its oldest and slowest kernels.
+    const std::int64_t targets = hwy::SupportedTargets();
+    if ((targets & HWY_AVX2) != 0)
+      setenv("OPENBLAS_CORETYPE", (targets & HWY_AVX3) != 0 ? "SkylakeX" : "Haswell", 0);
+#endif
+    return about("training on the CPU needs OpenBLAS", [] {
+      return reinterpret_cast<decltype(&coverseek_algebra)>(
+          load_module("libcoverseek_algebra.so", "coverseek_algebra"));
+    })();
+  }();
+  return *loaded;
+}
+
+std::string blas_description() { return cpu::algebra().description(); }
 
 std::unique_ptr<Backend> open_cpu(const Workers& workers, std::size_t memory) {
   return std::make_unique<CpuBackend>(

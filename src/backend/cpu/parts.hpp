@@ -19,7 +19,5 @@ std::unique_ptr<Chain> make_chain(std::span<const Step> steps, Resources resourc
 std::unique_ptr<VectorIndex> make_index(Rows rows, Metric metric, Resources resources);
 std::unique_ptr<Aligner> make_aligner(Resources resources);
 std::unique_ptr<Points> make_points(MatrixView<const float> points, Resources resources);
-Eigenpairs eigenpairs(Matrix<double> a, Matrix<double> b, std::size_t count,
-                      const Workers& workers);
 
 }  // namespace coverseek::cpu

@@ -1,8 +1,7 @@
 #include <algorithm>
 
-#include "backend/cpu/blas.hpp"
+#include "backend/cpu/algebra.hpp"
 #include "backend/cpu/parts.hpp"
-#include "base/portable.hpp"
 
 namespace coverseek::cpu {
 namespace {
@@ -44,22 +43,7 @@ class CpuPoints final : public Points {
 
   Matrix<double> scatter(std::span<const std::uint32_t> labels,
                          MatrixView<const float> means) override {
-    constexpr std::size_t block = 1024;
-    const std::size_t size = points_.columns();
-    Matrix<double> sum(size, size);
-    Matrix<double> residuals(std::min(block, points_.rows()), size);
-    for (std::size_t first = 0; first < points_.rows(); first += block) {
-      const std::size_t count = std::min(block, points_.rows() - first);
-      for (std::size_t i = 0; i < count; ++i) {
-        std::ranges::transform(points_[first + i], means[labels[first + i]], residuals[i].begin(),
-                               std::minus<double>());  // NOLINT(*-transparent-functors): widens
-      }
-      add_outer_products(residuals.view().slice(0, count), sum, resources_.workers);
-    }
-    for (std::size_t i = 0; i < size; ++i) {
-      for (std::size_t j = 0; j < i; ++j) sum[i][j] = sum[j][i];
-    }
-    return sum;
+    return algebra().scatter(points_, labels, means, resources_.workers);
   }
 
  private:

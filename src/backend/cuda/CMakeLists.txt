@@ -1,9 +1,7 @@
-add_library(coverseek_cuda MODULE ${COVERSEEK_CUDA_HOST} ${COVERSEEK_CUDA_KERNELS})
+add_module(coverseek_cuda ${COVERSEEK_CUDA_HOST} ${COVERSEEK_CUDA_KERNELS})
 target_include_directories(coverseek_cuda PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(coverseek_cuda PRIVATE
-  coverseek_base CUDA::cudart_static CUDA::cublas CUDA::cufft CUDA::cusolver)
-target_link_options(coverseek_cuda PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined)
+  CUDA::cudart_static CUDA::cublas CUDA::cufft CUDA::cusolver)
 set_source_files_properties(${COVERSEEK_CUDA_KERNELS} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Linters read these files through the emulated build in tests/cuda.
 set_target_properties(coverseek_cuda PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

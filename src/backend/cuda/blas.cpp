@@ -9,7 +9,7 @@ namespace {
 
 void check_blas(cublasStatus_t status, std::string_view action) {
   if (status != CUBLAS_STATUS_SUCCESS) {
-    fail("cuBLAS failed to {}: {}", action, cublasGetStatusString(status));
+    fail<GpuError>("cuBLAS failed to {}: {}", action, cublasGetStatusString(status));
   }
 }
 

@@ -15,24 +15,24 @@ std::string version_text(int version) {
 cudaDeviceProp first_gpu() {
   int driver = 0;
   check(cudaDriverGetVersion(&driver), "name its driver");
-  if (driver == 0) fail("no NVIDIA driver is installed");
+  if (driver == 0) fail<NoGpu>("no NVIDIA driver is installed");
 
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
-    fail("the NVIDIA driver supports CUDA {}, and this build needs {}", version_text(driver),
-         version_text(CUDART_VERSION));
+    fail<GpuError>("the NVIDIA driver supports CUDA {}, and this build needs {}",
+                   version_text(driver), version_text(CUDART_VERSION));
   }
   if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0)) {
-    fail("the NVIDIA driver finds no GPU");
+    fail<NoGpu>("the NVIDIA driver finds no GPU");
   }
   check(status, "start");
 
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, 0), "describe itself");
   if (properties.major * 10 + properties.minor < 75) {
-    fail("{} has compute capability {}.{}, and coverseek needs 7.5 (Turing) or newer",
-         properties.name, properties.major, properties.minor);
+    fail<GpuError>("{} has compute capability {}.{}, and coverseek needs 7.5 (Turing) or newer",
+                   properties.name, properties.major, properties.minor);
   }
   return properties;
 }

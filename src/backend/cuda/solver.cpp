@@ -8,9 +8,10 @@ namespace coverseek::gpu {
 namespace {
 
 void check_solver(cusolverStatus_t status, std::string_view action) {
-  if (status == CUSOLVER_STATUS_ALLOC_FAILED) fail("cuSOLVER failed to {}: out of memory", action);
+  if (status == CUSOLVER_STATUS_ALLOC_FAILED)
+    fail<GpuError>("cuSOLVER failed to {}: out of memory", action);
   if (status != CUSOLVER_STATUS_SUCCESS) {
-    fail("cuSOLVER failed to {}: error {}", action, int{status});
+    fail<GpuError>("cuSOLVER failed to {}: error {}", action, int{status});
   }
 }
 
@@ -79,9 +80,9 @@ void Solver::solve(DeviceMatrix<double> a, DeviceMatrix<double> b, std::size_t c
 
   int info = 0;
   device_.download(outcome, std::span(&info, 1));
-  if (info > n) fail("the second matrix of an eigenproblem is not positive definite");
+  if (info > n) fail<GpuError>("the second matrix of an eigenproblem is not positive definite");
   if (info != 0 || found != to_int(count)) {
-    fail("cuSOLVER found {} of {} eigenvalues (status {})", found, count, info);
+    fail<GpuError>("cuSOLVER found {} of {} eigenvalues (status {})", found, count, info);
   }
 }
 

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "coverseek/catalog.hpp"
+#include "coverseek/model.hpp"
+
+namespace coverseek {
+
+/// How a query's candidates are ranked.
+struct SearchSettings {
+  Metric metric = Metric::euclidean;
+  std::size_t rerank = 0;  ///< how many of the nearest tracks are aligned, or `all_tracks`
+};
+
+/// Settings to use in place of a system's own, as the options `--metric` and `--rerank` give them.
+struct Overrides {
+  std::optional<Metric> metric;
+  std::optional<std::size_t> rerank;
+
+  static Overrides parse(const std::optional<std::string>& metric,
+                         const std::optional<std::string>& rerank);
+};
+
+/// What a search ranks by, and what an evaluation scores: vectors for the tracks, and the settings
+/// to rank them with. The vectors are either a model's, or another system's that were imported.
+class System {
+ public:
+  /// With the settings of the model's recipe.
+  System(Model model = Model());
+
+  /// Finds what the option `--model` names: a model file, a recipe that needs no training, or
+  /// vectors that were imported into the catalog. Empty text gives the default.
+  static System choose(const Catalog& catalog, const std::string& text = "");
+
+  [[nodiscard]] System with(const Overrides& overrides) const;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::size_t dimensions() const { return dimensions_; }
+  [[nodiscard]] const SearchSettings& settings() const { return settings_; }
+  /// Then there is no model, and no way to make more vectors.
+  [[nodiscard]] bool is_imported() const { return !model_; }
+  /// Throws if the vectors are imported.
+  [[nodiscard]] const Model& model() const;
+
+ private:
+  System(std::string name, std::size_t dimensions)
+      : name_(std::move(name)), dimensions_(dimensions) {}
+
+  std::string name_;
+  std::size_t dimensions_;
+  SearchSettings settings_;
+  std::optional<Model> model_;
+};
+
+}  // namespace coverseek

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/tracks.hpp"
+
+namespace coverseek {
+
+/// What some tracks are called, packed into one string. A track is read from the database once,
+/// when it is first asked for. A *row* is a track's place in the keys.
+class TrackLabels {
+ public:
+  struct Label {
+    std::string_view id;
+    std::string_view title;
+    std::string_view artist;
+  };
+
+  /// `keys` must outlive this.
+  TrackLabels(const Store& store, const Keys& keys) : store_(store), keys_(keys) {}
+
+  void load(std::span<const std::uint32_t> rows);
+  /// The row must have been loaded. The result lasts until the next `load`.
+  Label operator[](std::uint32_t row) const;
+
+  /// Loads all the rows, and returns them in the order of their ids.
+  std::vector<std::uint32_t> rows_by_id();
+
+ private:
+  const Store& store_;
+  const Keys& keys_;
+  std::vector<std::size_t> starts_;  // of each row in `text_`; 0 until it is loaded
+  std::string text_ = " ";           // each field of each label, after its length
+};
+
+/// The same keys in the order of their ids, which does not depend on how the catalog was filled.
+inline Keys ordered_by_id(const Store& store, const Keys& keys) {
+  return picked(keys, TrackLabels(store, keys).rows_by_id());
+}
+
+}  // namespace coverseek

@@ -1,0 +1,61 @@
+#include "catalog/sources.hpp"
+
+#include <sys/stat.h>
+
+#include <cerrno>
+
+namespace coverseek {
+namespace {
+
+template <class Value>
+std::vector<std::vector<Source>> scan_sources(const Store& store, const char* statement,
+                                              std::span<const Value> wanted) {
+  const sql::Transaction snapshot(store.db(), sql::Transaction::read);
+  std::vector<std::vector<Source>> sources(wanted.size());
+  store.db().scan(statement, wanted, [&](std::size_t i, const sql::Cursor& row) {
+    sources[i].push_back({row.get<std::string>(1),
+                          {row.get<std::int64_t>(2), row.get<std::int64_t>(3)},
+                          row.get<std::string>(4),
+                          row.get<std::string>(5)});
+  });
+  return sources;
+}
+
+}  // namespace
+
+std::optional<Stamp> Stamp::of(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return {};
+  return Stamp{status.st_size, status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
+}
+
+bool is_gone(const std::string& path) {
+  return !Stamp::of(path) && (errno == ENOENT || errno == ENOTDIR);
+}
+
+std::vector<std::vector<Source>> tracks_from(const Store& store,
+                                             std::span<const std::string> paths) {
+  return scan_sources(store,
+                      "SELECT path, path, size, modified, id, front_end FROM sources CROSS JOIN "
+                      "tracks ON key = track "
+                      "WHERE path >= ? ORDER BY path",
+                      paths);
+}
+
+std::vector<std::vector<Source>> files_of(const Store& store, std::span<const Key> keys) {
+  return scan_sources(
+      store,
+      "SELECT track, path, size, modified * (NOT EXISTS "
+      "(SELECT 1 FROM sources WHERE path = own.path AND track != own.track)), '', '' "
+      "FROM sources AS own WHERE track >= ? ORDER BY track",
+      keys);
+}
+
+std::vector<std::string> files_under(const Store& store, const std::string& folder) {
+  const std::string start = folder == "/" ? "" : folder;
+  return store.db().column<std::string>(  // '0' is the byte after '/'
+      "SELECT DISTINCT path FROM sources WHERE path > ? AND path < ? ORDER BY path", start + '/',
+      start + '0');
+}
+
+}  // namespace coverseek

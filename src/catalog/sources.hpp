@@ -1,0 +1,46 @@
+#pragma once
+
+// The files that a catalog's tracks came from.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "catalog/tracks.hpp"
+
+namespace coverseek {
+
+/// A file's size and time of change. While they stay the same, it is not read again.
+struct Stamp {
+  std::int64_t size = 0;
+  std::int64_t modified = 0;
+
+  /// Empty if the file cannot be reached.
+  static std::optional<Stamp> of(const std::string& path);
+  bool operator==(const Stamp&) const = default;
+};
+
+/// True only if the system says that there is no such file, and not if it cannot tell.
+bool is_gone(const std::string& path);
+
+/// One track of one file.
+struct Source {
+  std::string path;
+  Stamp stamp;  ///< `modified` is 0 if the file has to be read again
+  std::string id;
+  std::string front_end;
+};
+
+/// The tracks that each file gave.
+std::vector<std::vector<Source>> tracks_from(const Store& store,
+                                             std::span<const std::string> paths);
+
+/// The files that each track came from. A file of many tracks comes without its stamp, since
+/// whoever copies one track may not have the others.
+std::vector<std::vector<Source>> files_of(const Store& store, std::span<const Key> keys);
+
+/// The catalog's files in a folder and in those under it, sorted.
+std::vector<std::string> files_under(const Store& store, const std::string& folder);
+
+}  // namespace coverseek

@@ -1,0 +1,112 @@
+#include "catalog/track_data.hpp"
+
+#include "base/fail.hpp"
+
+namespace coverseek {
+
+std::vector<DataSet> data_sets(const Store& store) {
+  std::vector<DataSet> sets;
+  auto row = store.db().query(
+      "SELECT id, name, columns, imported, type, ragged FROM data_sets ORDER BY series");
+  while (row.next()) {
+    sets.push_back({row.get<std::string>(0), row.get<std::string>(1), row.get<std::size_t>(2),
+                    row.get<bool>(3), row.get<std::string>(4), row.get<bool>(5)});
+  }
+  return sets;
+}
+
+std::optional<Series> series_of(const Store& store, const DataSet& set) {
+  auto row = store.db().query("SELECT series, columns FROM data_sets WHERE id = ?", set.id);
+  if (!row.next()) return {};
+  if (row.get<std::size_t>(1) != set.columns) {
+    fail("{}: its vectors named '{}' have {} dimensions, not {}", store.folder().string(), set.name,
+         row.get<std::size_t>(1), set.columns);
+  }
+  return Series{
+      row.get<std::int64_t>(0),
+      {"vectors", set.type, set.columns},
+      {"keys", "<u4", set.ragged ? 2U : 1U},
+      fmt::format("`coverseek remove CATALOG --model '{}'` drops these vectors, {}", set.name,
+                  set.imported ? "to be imported again" : "which are then computed again")};
+}
+
+TrackRows TrackRows::gather(const DataSet& set, std::span<const Key> keys,
+                            std::span<const Bytes> rows) {
+  std::vector<std::byte> values;
+  std::vector<std::uint32_t> index;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (rows[i].data() == nullptr) continue;
+    values.insert(values.end(), rows[i].begin(), rows[i].end());
+    index.push_back(keys[i]);
+    if (set.ragged) index.push_back(rows[i].size() / set.row_bytes());
+  }
+  values.reserve(1);  // so that a track with no rows is not null
+  return of(std::move(values), std::move(index));
+}
+
+TrackData::TrackData(const Store& store, DataSet set) : set_(std::move(set)) {
+  const sql::Transaction snapshot(store.db(), sql::Transaction::read);
+  const std::optional<Series> series = series_of(store, set_);
+  if (!series) return;
+  for (const Shard::Entry& entry : list_shards(store, *series)) {
+    const auto shard = std::make_shared<Shard>(store, *series, entry);
+    const auto index = values_in<std::uint32_t>(shard->side());
+    std::size_t rows = set_.ragged ? 0 : index.size();
+    for (std::size_t i = 1; set_.ragged && i < index.size(); i += 2) rows += index[i];
+    if (rows != entry.rows)
+      fail_as_damaged(store.folder(), "a shard miscounts its rows", series->remedy);
+    add({shard->main(), index, shard});
+  }
+}
+
+/// A table, up to the largest of `keys`, with `convert(rows)` at the key of each track in the set.
+template <class Convert>
+auto TrackData::by_key(std::span<const Key> keys, Convert convert) const {
+  std::vector<decltype(convert(Bytes()))> table(keys.empty() ? 0 : std::ranges::max(keys) + 1);
+  const std::size_t row_bytes = set_.row_bytes();
+  for (const auto& [values, index, owner] : parts_) {
+    for (std::size_t i = 0, offset = 0; i < index.size();) {
+      const Key key = index[i++];
+      const std::size_t bytes = row_bytes * (set_.ragged ? index[i++] : 1);
+      if (key < table.size()) table[key] = convert(values.subspan(offset, bytes));
+      offset += bytes;
+    }
+  }
+  return table;
+}
+
+Keys TrackData::missing(Keys keys) const {
+  const auto present = by_key(keys, [](Bytes) { return char{1}; });
+  std::erase_if(keys, [&](Key key) { return present[key]; });
+  return keys;
+}
+
+std::vector<Bytes> TrackData::rows_of(std::span<const Key> keys) const {
+  return picked(by_key(keys, [](Bytes rows) { return rows; }), keys);
+}
+
+std::vector<const float*> TrackData::vectors_of(std::span<const Key> keys) const {
+  return picked(by_key(keys, [](Bytes rows) { return values_in<float>(rows).data(); }), keys);
+}
+
+void append_data(const WriteLock& lock, const DataSet& set, const TrackRows& rows) {
+  if (rows.index.empty()) return;
+  lock.store().db().run(
+      "INSERT OR IGNORE INTO data_sets (id, name, columns, imported, type, ragged) VALUES (?, ?, "
+      "?, ?, ?, ?)",
+      set.id, set.name, set.columns, set.imported, set.type, set.ragged);
+  if (const auto series = series_of(lock.store(), set))
+    append_rows(lock, *series, rows.values, bytes_of(rows.index));
+}
+
+std::size_t drop_data(const WriteLock& lock, const DataSet& set) {
+  const Store& store = lock.store();
+  const std::optional<Series> series = series_of(store, set);
+  if (!series) return 0;
+  const std::size_t rows = series_rows(store, *series);
+  store.db().run("DELETE FROM shards WHERE series = ?", series->number);
+  store.db().run("DELETE FROM data_sets WHERE series = ?", series->number);
+  return rows;
+}
+
+}  // namespace coverseek

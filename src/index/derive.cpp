@@ -1,0 +1,98 @@
+#include "index/derive.hpp"
+
+#include <chrono>
+#include <future>
+
+#include "backend/context.hpp"
+
+namespace coverseek {
+namespace {
+
+using BatchRows = std::vector<TrackRows>;
+
+/// Gives the rows of each batch to `keep`. While this thread computes a batch, a second one keeps
+/// the batch before it, and a third reads the batch after it. Only the second uses the database
+/// meanwhile.
+void derive(const Store& store, const Derivation& derivation, std::span<const Key> keys,
+            const Runtime& runtime, const std::function<void(const BatchRows&)>& keep) {
+  if (keys.empty()) return;
+  Context& context = runtime.context();
+  context.expect_work(derivation.track_work * static_cast<double>(keys.size()));
+  const auto aside = context.options().threads == 1 ? std::launch::deferred : std::launch::async;
+
+  // Batches grow until they take about a second: long enough to hide a commit, and short enough to
+  // show progress and to lose little to a kill. Long tracks count as several.
+  constexpr std::chrono::milliseconds short_batch{500};
+  constexpr std::size_t beats_per_track = 1024;
+  std::size_t size = std::min(derivation.most_tracks, 256 * context.workers().size());
+  const auto batch_at = [&](std::size_t first) {
+    return ChromaBatch(store, keys.subspan(first, std::min(size, keys.size() - first)),
+                       size * beats_per_track);
+  };
+
+  const Progress progress(runtime, "embedding", keys.size());
+  ChromaBatch previous, current = batch_at(0);
+  BatchRows previous_rows;
+  for (std::size_t first = 0; first < keys.size(); first += previous.size()) {
+    const auto start = std::chrono::steady_clock::now();
+    auto storage = std::async(aside, [&] {
+      ChromaBatch next = batch_at(first + current.size());
+      auto reading = std::async(aside, [&] {
+        previous = {};
+        next.prefetch();
+      });
+      if (!previous_rows.empty()) keep(std::exchange(previous_rows, {}));
+      reading.get();
+      return next;
+    });
+    BatchRows rows = derivation.compute(keys.subspan(first, current.size()), current.chroma);
+    ChromaBatch next = storage.get();
+    previous = std::exchange(current, std::move(next));
+    previous_rows = std::move(rows);
+    if (std::chrono::steady_clock::now() - start < short_batch)
+      size = std::min(derivation.most_tracks, 2 * size);
+    progress.reach(first);
+  }
+  keep(previous_rows);
+  progress.reach(keys.size());
+}
+
+}  // namespace
+
+void derive_and_store(const WriteLock& lock, const Derivation& derivation, const Keys& keys,
+                      const Runtime& runtime) {
+  derive(lock.store(), derivation, keys, runtime, [&](const BatchRows& rows) {
+    lock.commit([&] {
+      for (std::size_t i = 0; i < rows.size(); ++i) append_data(lock, derivation.sets[i], rows[i]);
+    });
+  });
+}
+
+void derive_in_memory(const Store& store, const Derivation& derivation, const Keys& keys,
+                      TrackData& data, const Runtime& runtime) {
+  derive(store, derivation, data.missing(keys), runtime,
+         [&](const BatchRows& rows) { data.add(rows[0]); });
+}
+
+std::size_t store_missing(const WriteLock& lock, const Derivation& derivation, Keys keys,
+                          const Runtime& runtime) {
+  for (const DataSet& set : derivation.sets)
+    keys = TrackData(lock.store(), set).missing(std::move(keys));
+  derive_and_store(lock, derivation, keys, runtime);
+  return keys.size();
+}
+
+TrackData ensure_data(const Store& store, const Derivation& derivation, const Keys& keys,
+                      const Runtime& runtime) {
+  TrackData data(store, derivation.sets[0]);
+  const Keys missing = data.missing(keys);
+  if (missing.empty()) return data;
+  if (const auto lock = WriteLock::attempt(store)) {
+    store_missing(*lock, derivation, missing, runtime);
+    data = {store, derivation.sets[0]};
+  }
+  derive_in_memory(store, derivation, missing, data, runtime);
+  return data;
+}
+
+}  // namespace coverseek
