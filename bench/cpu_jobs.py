@@ -33,10 +33,9 @@ CPU = Runtime("cpu")
 PRODUCTS_IN_WINDOW = 451 * 2048
 
 
-def report(job: str, ours: Timed, peer: str, theirs: Timed | None, floor: float) -> None:
-    cells = [duration(theirs.seconds), f"{theirs.seconds / ours.seconds:.3g}×"] if theirs else []
-    share = f"{floor / ours.seconds:.0%}"
-    print_row(job, duration(ours.seconds), peer, *(cells or ["", ""]), share)
+def report(job: str, ours: Timed, peer: str, theirs: Timed, floor: float) -> None:
+    ratio, share = f"{theirs.seconds / ours.seconds:.3g}×", f"{floor / ours.seconds:.0%}"
+    print_row(job, duration(ours.seconds), peer, duration(theirs.seconds), ratio, share)
 
 
 def named(name: str, package: str = "") -> str:
@@ -76,18 +75,22 @@ def search(settings: Settings) -> None:
         (f"Top 100 of 5,236 × {shape}", queries, sweep, settings.runs),
         (f"One query against {shape}", queries[:1], 2 * vectors.size / limits().bytes_read, 21),
     ]:
-        ours, theirs = race(
-            [partial(searcher.search_vectors, some, 100), partial(index.distances, some, 100)], runs
+        np.save("queries.npy", some)
+        ours, theirs, whole = race(
+            [
+                partial(searcher.search_vectors, some, 100),
+                partial(index.distances, some, 100),
+                partial(command, "search", "vectors", "--vectors", "queries.npy", "-k", 100),
+            ],
+            runs,
         )
         found = np.array([answer.distances for answer in ours.result])
         require(np.abs(found - theirs.result).max(), 1e-5, "the distances")
         report(job, ours, faiss, theirs, floor)
-
-    np.save("query.npy", queries[:1])
-    (ours,) = race([lambda: command("search", "vectors", "--vectors", "query.npy", "-k", 100)], 21)
-    found = np.array([match["distance"] for match in json.loads(ours.result)["matches"]])
-    require(np.abs(found - theirs.result).max(), 1e-5, "the distances")
-    report("The same as a whole command", ours, "", None, vectors.nbytes / limits().bytes_read)
+        answers = map(json.loads, whole.result.splitlines())
+        found = np.array([[match["distance"] for match in answer["matches"]] for answer in answers])
+        require(np.abs(found - theirs.result).max(), 1e-5, "the printed distances")
+        report("The same as a whole command, with `--json`", whole, "The call alone", theirs, floor)
 
     cliques = data.cliques_of(data.QUERIES)
     names = [[ids[row] for row in clique] for clique in cliques]

@@ -75,7 +75,7 @@ def test_the_emulated_gpu_gives_the_cpus_answers(coverseek, with_gpu, source, re
 
 # Each is just large enough for one thread to want the GPU.
 JOBS = {
-    "search": ("search", "lib", "--all", "--rerank", 70, "-k", 3),
+    "search": ("search", "lib", "--all", "--only", "covers.csv", "--rerank", 70, "-k", 3),
     "eval": ("eval", "lib", "--cliques", "covers.csv", "--rerank", 70),
     "embed": ("embed", "lib", "--model", "atoms", "-o", "vectors.npy"),
     "train": ("train", "lib", "--method", "sparse,samples=6000,atoms=1400,components=20", "-o", "model"),
