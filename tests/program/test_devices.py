@@ -51,7 +51,7 @@ def test_the_emulated_gpu_gives_the_cpus_answers(coverseek, with_gpu, source, re
             write_msd(f"music/{song['track_id']}.h5", song)
     Path("covers.csv").write_text("work_id,track_id\n" + "".join(f"{i // 2},{name}\n" for i, name in enumerate(names)))
 
-    recipe = "klda,window=16,atoms=24,components=12,samples=400,chain=lda:4+unit"
+    recipe = "klda,window=16,atoms=24,components=12,samples=400,knee=0.01,chain=lda:4+unit"
     for device in ("cpu", "cuda"):
         assert gpu.json("add", device, "music", "--device", device)["added"] == 10
         model = gpu.json("train", device, "--method", recipe, "--cliques", "covers.csv", "-o", f"{device}.model", "--device", device)
