@@ -26,6 +26,7 @@ add_executable(coverseek-tests
   backend/devices.cpp
   base/npy_test.cpp
   base/safetensors_test.cpp
+  base/text_test.cpp
   catalog/store_test.cpp
   chroma/beats_test.cpp
   index/add_test.cpp

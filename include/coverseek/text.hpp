@@ -12,8 +12,11 @@ namespace coverseek {
 /// With control characters and bytes that are not UTF-8 spelled as \xNN.
 std::string printable_text(std::string_view text);
 
-/// `text` as a field of CSV. Where a spreadsheet would take it for a formula, an apostrophe goes
-/// first.
+/// With U+FFFD, the replacement character, for each byte that is not part of valid UTF-8.
+std::string valid_utf8(std::string_view text);
+
+/// `valid_utf8(text)` as a field of CSV. Where a spreadsheet would take it for a formula, an
+/// apostrophe goes first.
 std::string csv_cell(std::string_view text);
 
 /// "1,234 tracks".

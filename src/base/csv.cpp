@@ -6,7 +6,18 @@
 namespace coverseek {
 namespace {
 
-bool looks_like_formula(std::string_view text) { return trimmed(text).find_first_of("=+-@") == 0; }
+bool looks_like_formula(std::string_view text) {
+  return trimmed(text).substr(0, 1).find_first_of("=+-@") == 0;
+}
+
+/// It has no branches, so that the compiler can test many bytes at once.
+bool needs_quotes(std::string_view text) {
+  unsigned char found = 0;
+  for (const char c : text) {
+    for (const char special : {'"', ',', ';', '\t', '\r', '\n'}) found |= c == special ? 1 : 0;
+  }
+  return found != 0;
+}
 
 }  // namespace
 
@@ -42,10 +53,12 @@ bool CsvReader::next() {
 }
 
 std::string csv_cell(std::string_view text) {
-  std::string cell = looks_like_formula(text) ? "'" : "";
-  if (text.find_first_of("\",;\t\r\n") == text.npos) return cell.append(text);
-  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  return '"' + cell + '"';
+  std::string cell = valid_utf8(text);
+  if (looks_like_formula(cell)) cell.insert(0, 1, '\'');
+  if (!needs_quotes(cell)) return cell;
+  std::string quoted = "\"";
+  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
 }
 
 std::string_view without_guard(std::string_view field) {

@@ -61,7 +61,8 @@ Descriptor open_regular_file(const fs::path& path) {
 MappedFile::MappedFile(const fs::path& path) {
   const Descriptor file = open_regular_file(path);
   const auto size = static_cast<std::size_t>(lseek(file.get(), 0, SEEK_END));
-  const void* data = mmap(nullptr, size, PROT_READ, MAP_SHARED, file.get(), 0);
+  // Some FUSE file systems refuse a shared map. One that is only read costs the same either way.
+  const void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (data == MAP_FAILED) fail_with_errno("cannot be mapped");
   bytes_ = {static_cast<const std::byte*>(data), size};
 }

@@ -31,11 +31,27 @@ inline std::vector<std::string_view> split(std::string_view text, char separator
   return parts;
 }
 
+/// Changes only the letters A to Z.
 inline std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return lower;
 }
+
+struct Character {
+  char32_t code;
+  std::size_t bytes;  ///< its length in UTF-8
+};
+
+/// Empty unless `text` starts with a character in valid UTF-8.
+std::optional<Character> first_character(std::string_view text);
+
+/// `valid_utf8(text)` in Unicode's composed form, NFC. Names that look alike then compare equal:
+/// Linux types "ö" as one character, and macOS saves it as "o" and a combining mark.
+std::string normalized(std::string_view text);
+
+/// As `normalized`, and without letter case in any script. For comparing, not for showing.
+std::string case_folded(std::string_view text);
 
 /// Empty unless all of `text` is one number of this type.
 template <class Number>

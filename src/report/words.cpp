@@ -3,28 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+
+#include "base/text.hpp"
 
 namespace coverseek {
 namespace {
 
-/// The bytes of the printable character that `text` starts with, or 0.
-std::size_t printable_length(std::string_view text) {
-  const auto byte = [&](std::size_t i) -> char32_t {
-    return i < text.size() ? static_cast<unsigned char>(text[i]) : 0;
-  };
-  if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != 0x7f ? 1 : 0;
-  if (byte(0) < 0xc2 || byte(0) > 0xf4) return 0;
-  const std::size_t length = byte(0) < 0xe0 ? 2 : byte(0) < 0xf0 ? 3 : 4;
-  char32_t code = byte(0) & (0x7f >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xc0) != 0x80) return 0;
-    code = code << 6 | (byte(i) & 0x3f);
-  }
-  constexpr char32_t least[] = {0xa0, 0x800, 0x10000};  // U+0080..9F are controls too
-  const bool is_surrogate = code >= 0xd800 && code < 0xe000;
-  const bool is_character = !is_surrogate && code != 0xfffe && code != 0xffff && code <= 0x10ffff;
-  return is_character && code >= least[length - 2] ? length : 0;
+/// False for the control characters, and for the two others that XML forbids.
+bool is_printable(char32_t code) {
+  const bool is_control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+  return !is_control && code != 0xfffe && code != 0xffff;
 }
 
 }  // namespace
@@ -32,7 +22,8 @@ std::size_t printable_length(std::string_view text) {
 std::string printable_text(std::string_view text) {
   std::string safe;
   while (!text.empty()) {
-    const std::size_t length = printable_length(text);
+    const auto character = first_character(text);
+    const std::size_t length = character && is_printable(character->code) ? character->bytes : 0;
     safe += length > 0 ? text.substr(0, length)
                        : fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
     text.remove_prefix(std::max<std::size_t>(length, 1));

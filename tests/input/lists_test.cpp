@@ -68,7 +68,7 @@ TEST(Lists, AnyNamesSurviveWriting) {
   const TemporaryFolder folder;
   check_property(60, [&] {
     const auto letters =
-        rc::gen::container<std::string>(rc::gen::elementOf(std::string("a,;\"'=% \t\n#\xe9")));
+        rc::gen::container<std::string>(rc::gen::elementOf(std::string("a,;\"'=% \t\n#")));
     const Cliques cliques{
         {*rc::gen::element<std::string>("=", "-", "@", "x") + *letters + "1", "2"},
         {"x" + *letters + "3"}};
