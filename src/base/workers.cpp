@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/cpu_quota.hpp"
 #include "base/portable.hpp"
 
 namespace coverseek {
@@ -15,6 +16,8 @@ struct Workers::Arena : tbb::task_arena {
 };
 
 Workers::Workers(std::size_t threads) : size_(tbb::info::default_concurrency()) {
+  static const CpuQuota quota;
+  size_ = std::min(size_, quota.cores().value_or(size_));
   if (threads > 0) size_ = std::min(size_, threads);
   arena_ = std::make_unique<Arena>(static_cast<int>(size_));
 }

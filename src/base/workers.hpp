@@ -9,7 +9,8 @@ namespace coverseek {
 /// The threads that a job may use.
 class Workers {
  public:
-  /// 0 threads means one for each core that the process may run on, which is also the most.
+  /// 0 threads means one for each core that the affinity mask and a container's CPU quota allow.
+  /// That is also the most.
   explicit Workers(std::size_t threads = 0);
   ~Workers();
 
