@@ -28,6 +28,7 @@ require_package(Eigen3 libeigen3-dev NO_MODULE)
 if(Eigen3_FOUND AND Eigen3_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR "coverseek needs Eigen 3.4 or newer, but ${Eigen3_DIR} has ${Eigen3_VERSION}")
 endif()
+require_package(Iconv libc6-dev) # part of glibc, but a library of its own in conda
 require_package(TBB libtbb-dev)
 require_package(fmt libfmt-dev)
 require_package(nlohmann_json nlohmann-json3-dev)

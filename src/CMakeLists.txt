@@ -11,9 +11,9 @@ add_library(coverseek_base STATIC ${base} backend/filter.cpp backend/plan.cpp ba
 target_include_directories(coverseek_base PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(coverseek_base PUBLIC fmt::fmt
-  PRIVATE TBB::tbb PkgConfig::coverseek_utf8proc ${CMAKE_DL_LIBS}
+  PRIVATE Iconv::Iconv TBB::tbb PkgConfig::coverseek_utf8proc ${CMAKE_DL_LIBS}
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-# In one group, all who need a part of it would link oneTBB.
+# As one object file, it would make a program that needs any part of it link oneTBB.
 set_target_properties(coverseek_base PROPERTIES UNITY_BUILD OFF)
 
 add_subdirectory(backend/cpu)

@@ -24,7 +24,9 @@ target_link_libraries(coverseek-mock-reader PRIVATE coverseek_exchange)
 add_executable(coverseek-tests
   align/compare_test.cpp
   backend/devices.cpp
+  base/cpu_quota_test.cpp
   base/npy_test.cpp
+  base/output_file_test.cpp
   base/safetensors_test.cpp
   base/text_test.cpp
   catalog/store_test.cpp

@@ -17,6 +17,7 @@ cd "$root/build/fuzz"
 "$coverseek" synth catalog --tracks 12 --cliques-out list/csv
 printf '# note\r\n%%1, title\r\na<SEP>b<SEP>1\r\nb\r\nc\r\n' >list/lines
 printf '\xef\xbb\xbftitle\n"Track ID";work_id\n"a""b";=1\n' >list/spreadsheet
+printf 'Yesterday,a\nyesterday,"#9 Dream"\n' >list/bare
 echo '{"W_1": {"P_1": {"title": "x"}, "P_2": {}}}' >list/json
 "$coverseek" embed catalog --model ftm,window=2 -o npy/vectors.npy
 "$coverseek" train catalog --cliques list/csv -o model/klda \
@@ -24,16 +25,14 @@ echo '{"W_1": {"P_1": {"title": "x"}, "P_2": {}}}' >list/json
 
 for target in "${targets[@]}"; do
   case $target in
-  list) sources=(base/{csv,paths} input/list_entries) ;;
-  npy) sources=(base/npy chroma/beats) ;;
-  model)
-    sources=(backend/{plan,spectrum} base/{output_file,paths,safetensors}
-      model/{make_plan,model_file,recipe})
-    ;;
+  list) sources=(base/json_groups input/list_entries) ;;
+  npy) sources=(chroma/beats) ;;
+  model) sources=(backend/{plan,spectrum} model/{make_plan,model_file,recipe}) ;;
   esac
-  sources=("${sources[@]/#/$root/src/}" "$root/src/base/file" "$root/tests/fuzz/$target")
+  sources+=(base/{csv,file,file_writing,npy,output_file,own_output,paths,safetensors,text})
+  sources=("${sources[@]/#/$root/src/}" "$root/tests/fuzz/$target")
   clang++-19 -std=c++20 -O1 -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer,address,undefined \
     -fno-sanitize-recover=all -I"$root/include" -I"$root/src" "${sources[@]/%/.cpp}" \
-    -lfmt -lxxhash -o "$target-fuzzer"
+    -lfmt -lutf8proc -lxxhash -o "$target-fuzzer"
   "./$target-fuzzer" -max_total_time="$seconds" -max_len=4096 -timeout=5 "$target"
 done

@@ -11,8 +11,11 @@ namespace coverseek {
 
 enum class OutputKind : std::uint8_t { chroma, vectors, ids, model, cliques, report, plot };
 
-/// Throws if a result of this kind could not, or must not, be written to `path`. Every function
-/// that writes a file checks this itself; call it first to fail before a long job.
+/// Throws if a result of this kind could not, or must not, be written to `path`. A result replaces
+/// only an empty file, or one that coverseek wrote as the same kind, and never a write-protected
+/// file or a part of a catalog. For vectors, the list of ids beside them is checked too.
+///
+/// Every function that writes a file checks this itself; call it first to fail before a long job.
 void check_output(const std::filesystem::path& path, OutputKind kind);
 
 /// Writes beats × 12 as an .npy file of float32.

@@ -1,6 +1,7 @@
 #pragma once
 
-// Lists of tracks and of covers. docs/inputs.md shows the formats, which are told apart by content.
+// Lists of tracks and of covers. docs/lists.md shows the formats, which are told apart by content.
+// A reader tells `runtime` of any line that might have been an entry and was not taken for one.
 
 #include <filesystem>
 #include <string>
@@ -22,8 +23,8 @@ struct Triplet {
   std::string other;
 };
 
-/// A SecondHandSongs or MSD duplicates list, a CSV file with `work_id` and `track_id` columns, or
-/// Da-TACOS metadata. A track in two works is an error.
+/// A SecondHandSongs or MSD duplicates list, a table of works and tracks, or Da-TACOS metadata.
+/// Works that differ only in letter case are one. A track in two works is an error.
 Cliques read_cliques(const std::filesystem::path& path, const Runtime& runtime = Runtime());
 
 /// SecondHandSongs triplets: `%n`, then the query, its cover and another track.
@@ -33,7 +34,7 @@ std::vector<Triplet> read_triplets(const std::filesystem::path& path,
 /// The tracks of any of those lists, or of a file with a name on each line, in the file's order.
 Names read_names(const std::filesystem::path& path, const Runtime& runtime = Runtime());
 
-/// The id of each row of a matrix: a line each, or a table with a `track_id` column.
+/// The id of each row of a matrix: a line each, or a table with a column of tracks.
 Names read_ids(const std::filesystem::path& path, const Runtime& runtime = Runtime());
 
 /// As CSV, with the works numbered.

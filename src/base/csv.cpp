@@ -19,37 +19,59 @@ bool needs_quotes(std::string_view text) {
   return found != 0;
 }
 
+/// What is in the quotes that `text` starts with, where "" stands for ", and their length with both
+/// quotation marks. The length is 0 if they are never closed.
+std::pair<std::string, std::size_t> read_quotes(std::string_view text) {
+  std::string inside;
+  for (std::size_t i = 1; i < text.size(); ++i) {
+    if (text[i] == '"') {
+      ++i;
+      if (!text.substr(i).starts_with('"')) return {inside, i};
+    }
+    inside += text[i];
+  }
+  return {};
+}
+
 }  // namespace
 
 bool CsvReader::next() {
   if (text_.empty()) return false;
   line_ = next_line_;
-  fields_.assign(1, {});
-  bool quoted = false;
-  bool blank = true;  // the field so far
-  while (!text_.empty()) {
-    const char c = text_.front();
-    text_.remove_prefix(1);
-    if (c == '\n') ++next_line_;
-    if (c == '\n' && !quoted) break;
-    if (c == delimiter_ && !quoted) {
-      fields_.emplace_back();
-      blank = true;
-      continue;
-    }
-    if (c == '"' && quoted && text_.starts_with('"')) {
-      text_.remove_prefix(1);
-      fields_.back() += c;
-    } else if (c == '"' && (quoted || blank)) {
-      quoted = !quoted;
-    } else {
-      fields_.back() += c;
-    }
-    blank = blank && c == ' ';
+  fields_.clear();
+  unclosed_ = false;
+  for (bool more = true; more;) {
+    const std::string_view before = text_;
+    fields_.push_back(take_field());
+    more = text_.starts_with(delimiter_);
+    if (!text_.empty()) text_.remove_prefix(1);
+    next_line_ += std::count(before.data(), text_.data(), '\n');
   }
-  unclosed_ = quoted;
-  for (std::string& field : fields_) field = std::string(trimmed(field));
   return true;
+}
+
+std::size_t CsvReader::field_end(std::size_t from) const {
+  while (from < text_.size() && text_[from] != delimiter_ && text_[from] != '\n') ++from;
+  return from;
+}
+
+std::string CsvReader::take_field() {
+  std::size_t end = field_end(0);
+  std::string field(trimmed(text_.substr(0, end)));
+  if (field.starts_with('"')) {
+    const std::size_t open = text_.find('"');
+    const auto [inside, length] = read_quotes(text_.substr(open));
+    const std::size_t close = open + length;
+    const std::size_t quoted_end = field_end(close);
+    if (length > 0 && trimmed(text_.substr(close, quoted_end - close)).empty()) {
+      field = trimmed(inside);
+      end = quoted_end;
+    } else if (length == 0 || inside.find('\n') != inside.npos) {
+      unclosed_ = true;
+    }  // else the quotes are part of the text, as in: "Heroes" (live)
+  }
+  text_.remove_prefix(end);
+  return field;
 }
 
 std::string csv_cell(std::string_view text) {
@@ -59,6 +81,13 @@ std::string csv_cell(std::string_view text) {
   std::string quoted = "\"";
   for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
   return quoted + '"';
+}
+
+std::string unquoted(std::string_view line) {
+  line = trimmed(line);
+  if (!line.starts_with('"')) return std::string(line);
+  const auto [inside, length] = read_quotes(line);
+  return std::string(length == line.size() ? trimmed(inside) : line);
 }
 
 std::string_view without_guard(std::string_view field) {

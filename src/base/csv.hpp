@@ -20,10 +20,14 @@ class CsvReader {
   [[nodiscard]] const std::vector<std::string>& fields() const { return fields_; }
   /// Where the row starts.
   [[nodiscard]] std::size_t line() const { return line_; }
-  /// Whether the text ended inside the row's quotes.
+  /// Whether a field of the row opens a quote that no field's end closes.
   [[nodiscard]] bool unclosed() const { return unclosed_; }
 
  private:
+  [[nodiscard]] std::size_t field_end(std::size_t from) const;
+  /// Leaves the delimiter or the line end that follows the field.
+  std::string take_field();
+
   std::string_view text_;
   char delimiter_;
   std::size_t next_line_;
@@ -31,6 +35,9 @@ class CsvReader {
   std::vector<std::string> fields_;
   bool unclosed_ = false;
 };
+
+/// A line as one field: without the white space around it, or quotes that enclose all of it.
+std::string unquoted(std::string_view line);
 
 /// Without the apostrophe that `csv_cell` puts in front of a formula.
 std::string_view without_guard(std::string_view field);

@@ -6,9 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <cstdlib>
-#include <memory>
 #include <system_error>
 
 #include "base/fail.hpp"
@@ -16,30 +14,6 @@
 
 namespace coverseek {
 namespace fs = std::filesystem;
-namespace {
-
-void write_stream(const fs::path& path, const std::string& shown_name,
-                  const std::function<void(const Writer&)>& produce) {
-  const auto check = [&](bool worked) {
-    if (!worked) fail_with_errno(shown_name + ": cannot be written");
-  };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "wbe"),
-                                                             std::fclose);
-  check(file != nullptr);
-  produce([&](Bytes bytes) {
-    check(bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1);
-  });
-  check(std::fflush(file.get()) == 0);
-  check(fsync(fileno(file.get())) == 0 || errno == EINVAL);  // a pipe cannot be synced
-}
-
-/// A pipe or a device, such as /dev/stdout, which a rename would destroy.
-bool is_stream(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_other(path, ignored);
-}
-
-}  // namespace
 
 void fail_with_errno(std::string_view what) {
   fail("{}: {}", what, std::generic_category().message(errno));
@@ -84,36 +58,6 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     if (count > 0) content.append(block, count);
   }
   fail("is larger than the limit of {} MiB", limit >> 20);
-}
-
-void write_file(const fs::path& path, const std::function<void(const Writer&)>& produce) {
-  write_stream(path, path, produce);
-}
-
-void replace_file(const fs::path& path, const std::function<void(const Writer&)>& produce) {
-  check_writable(path);
-  if (is_stream(path)) return write_file(path, produce);
-  const fs::path target = fs::weakly_canonical(fs::absolute(path));
-  const fs::path draft = target.parent_path() / fmt::format(".coverseek-{}.part", gettid());
-  try {
-    write_stream(draft, path, produce);
-    if (std::rename(draft.c_str(), target.c_str()) != 0) {
-      fail_with_errno(path.string() + ": cannot be replaced");
-    }
-  } catch (...) {
-    unlink(draft.c_str());
-    throw;
-  }
-  sync_folder(target.parent_path());
-}
-
-void check_writable(const fs::path& path) {
-  if (is_stream(path)) return;
-  std::error_code ignored;
-  if (fs::is_directory(path, ignored)) fail("{}: is a folder, not a file", path.string());
-  if (access(fs::absolute(path).parent_path().c_str(), W_OK | X_OK) != 0) {
-    fail_with_errno(path.string() + ": cannot be written");
-  }
 }
 
 void sync_folder(const fs::path& folder) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -47,7 +48,8 @@ class Descriptor {
   int number_;
 };
 
-/// For reading. Throws, without naming it, if it is empty or not a regular file.
+/// Opens a file for reading. Throws if it is empty or not a regular file, and leaves it to the
+/// caller to name the file.
 Descriptor open_regular_file(const std::filesystem::path& path);
 
 /// A regular file, mapped for reading. Its errors leave it to the caller to name the file.
@@ -72,12 +74,23 @@ using Writer = std::function<void(Bytes)>;
 void write_file(const std::filesystem::path& path,
                 const std::function<void(const Writer&)>& produce);
 
-/// As `write_file`, but by a rename: a failure or a crash leaves the old file as it was.
+/// As `write_file`, but it writes a draft and renames that, so a failure or a crash leaves the old
+/// file as it was. The new file gets the old one's permissions. Links are followed, and a stream is
+/// written directly.
 void replace_file(const std::filesystem::path& path,
                   const std::function<void(const Writer&)>& produce);
 
-/// Throws now if `replace_file` would find no folder to write in, before work is spent on it.
+/// Throws if `path` is write-protected or has no writable folder, before work is spent on it.
 void check_writable(const std::filesystem::path& path);
+
+/// Whether writing to `path` destroys nothing, as with a pipe, a terminal or /dev/null.
+bool is_stream(const std::filesystem::path& path);
+
+/// The open descriptor that a path such as /dev/stdout or /dev/fd/3 stands for.
+std::optional<int> named_descriptor(const std::filesystem::path& path);
+
+/// The absolute path that `path` leads to through its links. No file need be there yet.
+std::filesystem::path link_target(const std::filesystem::path& path);
 
 /// Makes the folder's new entries survive a power cut.
 void sync_folder(const std::filesystem::path& folder);

@@ -1,11 +1,13 @@
 #include "base/text.hpp"
 
+#include <iconv.h>
 #include <utf8proc.h>
 
 #include <cstdlib>
 #include <memory>
 #include <new>
 
+#include "base/fail.hpp"
 #include "coverseek/text.hpp"
 
 namespace coverseek {
@@ -34,6 +36,21 @@ std::string composed(std::string_view text, int options) {
   return {result, result + size};
 }
 
+/// As much of `bytes` as is valid in `encoding`, and whether that is all.
+std::pair<std::string, bool> to_utf8(std::string_view bytes, const char* encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) fail("iconv cannot read {}", encoding);
+  const std::unique_ptr<void, int (*)(iconv_t)> owner(converter, iconv_close);
+  std::string text(bytes.size() / 2 * 3 + 1, '\0');  // two bytes of UTF-16 give three at most
+  char* in = const_cast<char*>(bytes.data());
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv(converter, &in, &in_left, &out, &out_left);
+  text.resize(text.size() - out_left);
+  return {std::move(text), in_left == 0};
+}
+
 }  // namespace
 
 std::optional<Character> first_character(std::string_view text) {
@@ -59,8 +76,28 @@ std::string normalized(std::string_view text) {
   return is_ascii(text) ? std::string(text) : composed(text, 0);
 }
 
-std::string case_folded(std::string_view text) {
-  return is_ascii(text) ? lower_case(text) : composed(normalized(text), UTF8PROC_CASEFOLD);
+std::string folded(std::string_view text) {
+  if (is_ascii(text)) return lower_case(text);
+  return composed(normalized(text),
+                  UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_LUMP | UTF8PROC_IGNORE);
+}
+
+std::string decoded(std::string_view bytes) {
+  const bool is_utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+  const auto [converted, is_whole] = to_utf8(bytes, is_utf16 ? "UTF-16" : "UTF-8");
+  std::string text;
+  text.reserve(converted.size());
+  std::string_view rest = converted;
+  while (!rest.empty() && rest[0] != '\0') {          // binary files and unmarked UTF-16 have zeros
+    const bool is_mark = rest.starts_with("\ufeff");  // joined files have several
+    if (!is_mark && !rest.starts_with("\r\n")) text += rest[0] == '\r' ? '\n' : rest[0];
+    rest.remove_prefix(is_mark ? 3 : 1);
+  }
+  if (!is_whole || !rest.empty()) {
+    fail(R"(line {} is not UTF-8 text; save it as UTF-8 (in a spreadsheet, as "CSV UTF-8"))",
+         std::ranges::count(text, '\n') + 1);
+  }
+  return text;
 }
 
 }  // namespace coverseek

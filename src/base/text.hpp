@@ -50,8 +50,13 @@ std::optional<Character> first_character(std::string_view text);
 /// Linux types "ö" as one character, and macOS saves it as "o" and a combining mark.
 std::string normalized(std::string_view text);
 
-/// As `normalized`, and without letter case in any script. For comparing, not for showing.
-std::string case_folded(std::string_view text);
+/// As `normalized`, but without letter case or width in any script, and with one kind of space,
+/// hyphen and apostrophe. For comparing what people type, not for showing.
+std::string folded(std::string_view text);
+
+/// A text file's content as UTF-8, with '\n' for every kind of line end and no byte order marks.
+/// Throws, with the line, unless `bytes` are UTF-8, or UTF-16 that starts with its mark.
+std::string decoded(std::string_view bytes);
 
 /// Empty unless all of `text` is one number of this type.
 template <class Number>

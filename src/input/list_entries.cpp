@@ -1,11 +1,14 @@
 #include "input/list_entries.hpp"
 
-#include <nlohmann/json.hpp>
+#include <array>
 #include <optional>
-#include <unordered_map>
+#include <set>
+#include <span>
+#include <unordered_set>
 
 #include "base/csv.hpp"
 #include "base/fail.hpp"
+#include "base/json_groups.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
 
@@ -13,239 +16,413 @@ namespace coverseek {
 namespace {
 
 using Entries = std::vector<ListEntry>;
+using Fields = std::vector<std::string>;
 
 /// A table's header is looked for in this many lines: a title and notes may stand above it.
 constexpr std::size_t header_lines = 50;
 constexpr char delimiters[] = {',', ';', '\t', '|'};
+constexpr std::string_view shs_separator = "<SEP>";
 
-/// Without a byte order mark, and with '\n' for every kind of line end.
-std::string plain_text(std::string_view bytes) {
-  if (bytes.find('\0') != bytes.npos) fail("is not UTF-8 text; if it is UTF-16, save it as UTF-8");
-  if (bytes.starts_with("\ufeff")) bytes.remove_prefix(3);
-  std::string text;
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    if (!bytes.substr(i).starts_with("\r\n")) text += bytes[i] == '\r' ? '\n' : bytes[i];
-  }
-  return text;
+// The names of columns, as `column_name` spells them. Of several in a header, the earliest here
+// wins. A song or a title is the track only if no other column is, and else may be the work.
+constexpr std::string_view track_columns =
+    "trackid path filepath trackpath audiopath fullpath file filename audiofile performanceid "
+    "perfid recordingid versionid coverid tid track recording performance version cover audio id "
+    "trackname name tracks files paths ids songid song title";
+constexpr std::string_view work_columns =
+    "workid cliqueid clique work compositionid composition groupid group setid songid song "
+    "worktitle workname songtitle songname label title";
+
+/// "Track ID", "track-id" and "trackId" are all "trackid".
+std::string column_name(std::string_view field) {
+  std::string name = folded(field);
+  std::erase_if(name,
+                [](char c) { return std::string_view(" _-.#*:\n").find(c) != std::string::npos; });
+  return name;
 }
 
-/// Where a table has its columns.
+/// The column that has the earliest of `names`, other than column `taken`.
+std::optional<std::size_t> find_column(const Fields& fields, std::string_view names,
+                                       std::optional<std::size_t> taken = {}) {
+  Fields spelled(fields.size());
+  std::ranges::transform(fields, spelled.begin(), column_name);
+  if (taken) spelled[*taken].clear();
+  for (const std::string_view name : split(names, ' ')) {
+    const auto found = std::ranges::find(spelled, name);
+    if (found != spelled.end()) return found - spelled.begin();
+  }
+  return {};
+}
+
 struct Header {
+  std::size_t line;
   char delimiter;
-  std::size_t columns;
+  Fields fields;
   std::size_t track;
   std::optional<std::size_t> work;
+
+  [[nodiscard]] bool has_track_id() const { return column_name(fields[track]) == "trackid"; }
+  /// "Version" alone could be a track's name, but "track_id" or "song,version" could not.
+  [[nodiscard]] bool is_certain() const { return work || has_track_id(); }
 };
 
-/// "Track ID", "track-id" and "trackId" all name the column `track_id`.
-std::optional<std::size_t> find_column(const std::vector<std::string>& fields,
-                                       std::string_view name) {
-  std::optional<std::size_t> found;
-  for (std::size_t i = 0; i < fields.size(); ++i) {
-    std::string letters = lower_case(fields[i]);
-    std::erase_if(letters, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '#'; });
-    if (letters != std::string(name) + "id") continue;
-    if (found) fail("columns {} and {} are both named {}_id", *found + 1, i + 1, name);
-    found = i;
-  }
-  return found;
-}
-
-std::optional<Header> parse_header(std::string_view line) {
+std::optional<Header> parse_header(std::string_view line, std::size_t number) {
   for (const char delimiter : delimiters) {
     CsvReader row(line, delimiter);
     if (!row.next()) break;
-    if (const auto track = find_column(row.fields(), "track")) {
-      return Header{delimiter, row.fields().size(), *track, find_column(row.fields(), "work")};
+    // Alone, these are more likely to name a track, such as cover.mp3.
+    if (row.fields().size() == 1 && find_column(row.fields(), "audio cover song title")) continue;
+    if (const auto track = find_column(row.fields(), track_columns)) {
+      return Header{number, delimiter, row.fields(), *track,
+                    find_column(row.fields(), work_columns, track)};
     }
   }
   return {};
 }
 
-/// "#9 Dream" is a title, so a comment has a space after the sign, or too few fields for a row.
-bool is_comment(std::span<const std::string> fields, const Header& header) {
-  const std::size_t last = std::max(header.track, header.work.value_or(0));
-  const bool too_few = last > 0 && (last >= fields.size() || fields[last].empty());
-  return fields[0].starts_with("# ") || (fields[0].starts_with('#') && too_few);
+/// "# covers" and a playlist's "#EXTINF" are comments, but "#9 Dream" is a name.
+bool is_remark(std::string_view line) {
+  const std::size_t after = line.find_first_not_of('#');
+  return line.starts_with('#') && (after == line.npos || line[after] == ' ' ||
+                                   line[after] == '\t' || line.starts_with("#EXT"));
 }
 
-Entries parse_table(CsvReader rows, const Header& header) {
-  Entries entries;
-  const auto is_empty = [](const std::string& field) { return field.empty(); };
-  while (rows.next()) {
-    const std::span<const std::string> fields = rows.fields();
-    if (rows.unclosed()) fail("line {} opens a quote that is never closed", rows.line());
-    if (std::ranges::all_of(fields, is_empty) || is_comment(fields, header)) continue;
-    if (find_column(rows.fields(), "track") == header.track) continue;  // joined files
-    if (!std::ranges::all_of(fields.subspan(std::min(header.columns, fields.size())), is_empty)) {
-      fail("line {} has more fields than the header; put quotes around a name with '{}' in it",
-           rows.line(), header.delimiter);
+/// Whether a line opens a work in a SecondHandSongs list.
+bool is_heading(std::string_view line) {
+  return line.starts_with('%') && line.find(shs_separator) == line.npos;
+}
+
+/// For a line that is too long to show in a message.
+std::string abridged(std::string_view line) {
+  constexpr std::size_t longest = 60;
+  if (line.size() <= longest) return std::string(line);
+  std::size_t end = longest;
+  while (!first_character(line.substr(end)) && end > 0) --end;
+  return fmt::format("{}…", line.substr(0, end));
+}
+
+/// Which of two columns with no header has the works, if the data shows it: a
+/// work has several tracks, and a track has one work. Files are never works, so a list of pairs of
+/// recordings is not mistaken for this.
+std::optional<std::size_t> find_work_column(
+    const std::vector<std::pair<Fields, std::size_t>>& rows) {
+  std::set<Fields> distinct;
+  for (const auto& [fields, line] : rows) {
+    if (fields.size() != 2 || fields[0].empty() || fields[1].empty()) return {};
+    distinct.insert({normalized(fields[0]), normalized(fields[1])});
+  }
+  std::array<bool, 2> repeats{};
+  std::array<bool, 2> has_only_files{true, true};
+  for (const std::size_t column : {0, 1}) {
+    std::unordered_set<std::string> seen;
+    for (const Fields& fields : distinct) {
+      repeats[column] |= !seen.insert(folded(fields[column])).second;
+      has_only_files[column] &= file_kind(fields[column]) != FileKind::other;
     }
-    const auto field = [&](std::size_t column, std::string_view name) {
-      if (column >= fields.size() || fields[column].empty()) {
-        fail("line {} has no {}", rows.line(), name);
+  }
+  const std::size_t work = repeats[0] ? 0 : 1;
+  if (repeats[0] == repeats[1] || has_only_files[work]) return {};
+  return work;
+}
+
+/// Tells the format of one list, and reads it.
+class ListParser {
+ public:
+  ListParser(std::string_view bytes, ListUse use, ListNotes& notes)
+      : text_(decoded(bytes)), lines_(split(text_, '\n')), use_(use), notes_(notes) {}
+
+  Entries parse() {
+    if (looks_like_json(text_)) return parse_json();
+    if (const auto header = find_header()) return parse_table(*header);
+    if (text_.find(shs_separator) != text_.npos) return parse_headed_works();
+    if (auto entries = parse_bare_columns()) return std::move(*entries);
+    if (use_ == ListUse::works || (use_ == ListUse::names && has_headed_works())) {
+      return parse_headed_works();
+    }
+    return parse_plain();
+  }
+
+ private:
+  using LineNumbers = std::vector<std::size_t>;
+
+  /// Lines are numbered from 1.
+  [[nodiscard]] std::string line(std::size_t number) const { return unquoted(lines_[number - 1]); }
+
+  /// Spreadsheets save an empty row as its delimiters, and may start with a line such as "sep=;".
+  [[nodiscard]] bool is_blank(std::size_t number) const {
+    const std::string_view text = trimmed(lines_[number - 1]);
+    return text.find_first_not_of(",;\t\"") == text.npos ||
+           (number == 1 && text.starts_with("sep="));
+  }
+
+  /// Every line of a list of ids is an id, whatever it starts with.
+  [[nodiscard]] bool is_comment(std::size_t number) const {
+    return use_ != ListUse::ids && is_remark(trimmed(lines_[number - 1]));
+  }
+
+  /// Tells the user that these lines gave no entries, and what they were taken for.
+  void note_lines(const LineNumbers& numbers, std::string_view what) {
+    if (numbers.empty()) return;
+    const std::size_t others = numbers.size() - 1;
+    notes_.push_back(
+        fmt::format("line {} ('{}'){} taken for {}", numbers[0], abridged(line(numbers[0])),
+                    others > 0 ? fmt::format(" and {} more are", others) : " is", what));
+  }
+
+  [[nodiscard]] Entries parse_json() const {
+    if (use_ == ListUse::ids) {
+      fail("is JSON, but the ids of rows must be a line each, in the order of the rows");
+    }
+    Entries entries;
+    for (const auto& [work, track] : parse_json_groups(text_)) {
+      if (column_name(work) == "trackid") fail("is a table in JSON; save it as CSV");
+      if (trimmed(track).empty()) fail("has a track with no name");
+      if (work.empty() && use_ == ListUse::works) fail("track '{}' belongs to no work", track);
+      entries.push_back({std::string(trimmed(track)), std::string(trimmed(work)), 0});
+    }
+    // The keys of an object have no order, so tools that save the file again may shuffle them.
+    if (trimmed(text_).starts_with('{')) {
+      std::ranges::sort(entries, {}, [](const auto& one) { return std::tie(one.work, one.track); });
+    }
+    return entries;
+  }
+
+  /// A header that could be a track's name counts only on the first line, and if none that is
+  /// certain follows. NumPy writes a header as a comment, which counts if no other follows.
+  [[nodiscard]] std::optional<Header> find_header() const {
+    std::optional<Header> found;
+    bool is_first = true;
+    for (std::size_t number = 1; number <= std::min(lines_.size(), header_lines); ++number) {
+      const std::string text = line(number);
+      if (is_blank(number)) continue;
+      if (text.find(shs_separator) != text.npos && !text.starts_with('#')) return {};
+      const auto header =
+          is_heading(text) ? std::nullopt : parse_header(lines_[number - 1], number);
+      if (text.starts_with('#') && !text.starts_with("#,")) {
+        if (is_first && header && header->is_certain()) found = header;
+        continue;
       }
-      return std::string(without_guard(fields[column]));
-    };
-    entries.push_back({field(header.track, "track_id"),
-                       header.work ? field(*header.work, "work_id") : "", rows.line()});
+      if (header && header->is_certain()) return header;
+      if (is_first && is_heading(text)) return {};
+      if (is_first && header && !found) found = header;
+      is_first = false;
+    }
+    return found;
   }
-  return entries;
-}
 
-std::string_view unquoted(std::string_view line) {
-  line = trimmed(line);
-  const bool quoted = line.size() > 1 && line.starts_with('"') && line.ends_with('"');
-  return quoted ? trimmed(line.substr(1, line.size() - 2)) : line;
-}
-
-/// A track a line, each after the `%` line that opens its work, if the list has those.
-Entries parse_lines(const std::vector<std::string_view>& lines) {
-  Entries entries;
-  std::string work;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    const std::string_view line = unquoted(lines[i]);
-    if (line.empty() || line.starts_with('#')) continue;
-    if (line.starts_with('%')) {
-      work = std::to_string(i + 1);
-    } else {
-      entries.push_back({std::string(trimmed(line.substr(0, line.find("<SEP>")))), work, i + 1});
+  /// Throws if the header does not say where the data is, and notes whatever it leaves to choice.
+  void check_header(const Header& header) {
+    const auto& [number, delimiter, fields, track, work] = header;
+    if (use_ == ListUse::works && !work) {
+      fail("the header on line {} has no column for the work; name one work_id", number);
+    }
+    for (const std::size_t column : {track, work.value_or(track)}) {
+      const std::string name = column_name(fields[column]);
+      if (const auto twin = find_column(fields, name, column)) {
+        fail("columns {} and {} are both named {}", column + 1, *twin + 1, fields[column]);
+      }
+    }
+    LineNumbers above;
+    for (std::size_t i = 1; i < number; ++i) {
+      if (!is_blank(i)) above.push_back(i);
+    }
+    note_lines(above, "a title above the header");
+    if (!header.is_certain()) note_lines({number}, "a header");
+    if (!header.has_track_id() && fields.size() > (work ? 2 : 1)) {
+      notes_.push_back(fmt::format("the tracks are taken from the column '{}'", fields[track]));
+    }
+    if (use_ == ListUse::works && work && fields.size() > 2 &&
+        column_name(fields[*work]) != "workid") {
+      notes_.push_back(fmt::format("the works are taken from the column '{}'", fields[*work]));
     }
   }
-  return entries;
-}
 
-Entries parse_json(std::string_view text) try {
-  Entries entries;
-  const auto works = nlohmann::json::parse(text);
-  for (const auto& [work, performances] : works.items()) {
-    if (!performances.is_object()) fail("work '{}' is not an object of performances", work);
-    for (const auto& performance : performances.items()) {
-      entries.push_back({performance.key(), work, 0});
+  Entries parse_table(const Header& header) {
+    check_header(header);
+    const std::size_t last = std::max(header.track, header.work.value_or(0));
+    const auto is_empty = [](const std::string& field) { return field.empty(); };
+    Entries entries;
+    LineNumbers comments;
+    const std::size_t start = lines_[header.line - 1].data() - text_.data();
+    CsvReader rows(std::string_view(text_).substr(start), header.delimiter, header.line);
+    for (rows.next(); rows.next();) {
+      const std::span<const std::string> fields = rows.fields();
+      if (std::ranges::all_of(fields, is_empty)) continue;
+      if (rows.fields() == header.fields) continue;  // where two files were joined
+      const bool is_short = last > 0 && (last >= fields.size() || fields[last].empty());
+      if (fields[0].starts_with('#') &&
+          (is_short || trimmed(lines_[rows.line() - 1]).starts_with("# "))) {
+        comments.push_back(rows.line());
+        continue;
+      }
+      if (rows.unclosed()) fail("line {} opens a quote that is never closed", rows.line());
+      if (!std::ranges::all_of(fields.subspan(std::min(header.fields.size(), fields.size())),
+                               is_empty)) {
+        fail("line {} has more fields than the header; put quotes around a name with '{}' in it",
+             rows.line(), header.delimiter);
+      }
+      const auto field = [&](std::size_t column) {
+        if (column >= fields.size() || fields[column].empty()) {
+          fail("line {} has no {}", rows.line(), header.fields[column]);
+        }
+        return std::string(without_guard(fields[column]));
+      };
+      entries.push_back({field(header.track),
+                         use_ == ListUse::works ? field(header.work.value_or(0)) : "",
+                         rows.line()});
     }
+    note_lines(comments, "comments");
+    const auto broken = std::ranges::find_if(entries, [](const ListEntry& one) {
+      return (one.track + one.work).find('\n') != std::string::npos;
+    });
+    if (broken != entries.end()) note_lines({broken->line}, "the start of a name of several lines");
+    return entries;
   }
-  return entries;
-} catch (const nlohmann::json::exception& error) {
-  fail("is not valid JSON: {}", error.what());
-}
 
-/// Empty if there is no header. NumPy writes a header as a comment, so one of those will do, unless
-/// a plain one or a SecondHandSongs list follows.
-std::optional<Entries> find_table(std::string_view text,
-                                  const std::vector<std::string_view>& lines) {
-  std::optional<std::pair<CsvReader, Header>> table;
-  std::size_t offset = 0;
-  for (std::size_t i = 0; i < std::min(lines.size(), header_lines); ++i) {
-    offset = std::min(offset + lines[i].size() + 1, text.size());
-    const std::string_view line = unquoted(lines[i]);
-    const bool commented = line.starts_with('#');
-    if (const auto header = parse_header(lines[i])) {
-      table.emplace(CsvReader(text.substr(offset), header->delimiter, i + 2), *header);
-      if (!commented) break;
-    } else if (table && !commented && !line.empty()) {
-      if (line.starts_with('%') || line.find("<SEP>") != line.npos) return {};
-      break;
+  /// The fields and the number of each line, if `delimiter` splits them all. Else nothing.
+  [[nodiscard]] std::vector<std::pair<Fields, std::size_t>> split_lines(char delimiter) const {
+    std::vector<std::pair<Fields, std::size_t>> rows;
+    for (std::size_t number = 1; number <= lines_.size(); ++number) {
+      if (is_blank(number) || is_comment(number)) continue;
+      const std::string_view text = trimmed(lines_[number - 1]);
+      CsvReader row(text, delimiter);
+      row.next();
+      Fields fields = row.fields();
+      while (!fields.empty() && fields.back().empty()) fields.pop_back();
+      const bool is_path = text.starts_with('/') && file_kind(text) != FileKind::other;
+      // In a list of names, ", " is more likely part of one, as in "Beatles, The/Help".
+      const bool is_prose = use_ == ListUse::names && delimiter != '\t' &&
+                            text.find(std::string{delimiter, ' '}) != text.npos;
+      if (fields.size() < 2 || is_path || is_prose) return {};
+      rows.emplace_back(std::move(fields), number);
     }
+    return rows;
   }
-  if (!table) return {};
-  return parse_table(table->first, table->second);
-}
 
-Entries parse_text(std::string_view text) {
-  if (trimmed(text).starts_with('{')) return parse_json(text);
-  const std::vector<std::string_view> lines = split(text, '\n');
-  std::optional<Entries> table = find_table(text, lines);
-  return table ? std::move(*table) : parse_lines(lines);
-}
-
-/// Throws if one delimiter splits every line, other than within the path of a track file.
-void check_one_column(const std::vector<std::string_view>& lines) {
-  for (const char delimiter : delimiters) {
-    std::size_t split_lines = 0;
-    std::size_t whole_lines = 0;
-    for (const std::string_view line : lines) {
-      CsvReader row(trimmed(line), delimiter);
-      if (!row.next()) continue;
-      const bool is_path = line.starts_with('/') && file_kind(line) != FileKind::other;
-      ++(row.fields().size() > 1 && !is_path ? split_lines : whole_lines);
+  /// A table with no header. Empty if the lines are to be read whole.
+  std::optional<Entries> parse_bare_columns() {
+    for (const char delimiter : delimiters) {
+      const auto rows = split_lines(delimiter);
+      if (rows.empty()) continue;
+      if (use_ == ListUse::ids) {
+        fail(
+            "every line has several columns, split by '{}'; add a header that names one of them "
+            "track_id, or put quotes around each id",
+            delimiter);
+      }
+      const auto& [first, first_line] = rows[0];
+      if (use_ == ListUse::works && find_column(first, "workid cliqueid clique")) {
+        fail("the header on line {} has no column for the track; name one track_id", first_line);
+      }
+      if (const auto work = find_work_column(rows)) {
+        notes_.push_back(
+            fmt::format("has no header, so column {} ('{}'), which repeats, is taken "
+                        "for the work",
+                        *work + 1, abridged(rows.back().first[*work])));
+        note_comments();
+        Entries entries;
+        for (const auto& [fields, number] : rows) {
+          entries.push_back({std::string(without_guard(fields[1 - *work])), fields[*work], number});
+        }
+        return entries;
+      }
+      if (is_heading(first[0])) return {};
+      if (use_ == ListUse::works) {
+        fail(
+            "needs a header with work_id and track_id: its data does not show which column is "
+            "the work");
+      }
+      notes_.push_back(
+          fmt::format("every line has '{}' in it, and is taken for one name; if it is "
+                      "a table, add a header with track_id",
+                      delimiter));
+      return {};
     }
-    if (split_lines == 0 || whole_lines > 0) continue;
-    fail(
-        "every line has several columns, split by '{}'; add a header that names one of them "
-        "track_id, or put quotes around each id",
-        delimiter);
+    return {};
   }
-}
 
-void require_work(const ListEntry& entry) {
-  if (!entry.work.empty()) return;
-  fail(
-      "line {} ('{}') belongs to no work: a list of covers needs a header with work_id and "
-      "track_id, or a line that starts with % before each work",
-      entry.line, entry.track.substr(0, 60));
-}
+  /// Whether lines that start with % open works here, and are not names: the list starts with
+  /// one, has several, and each has two tracks or more.
+  [[nodiscard]] bool has_headed_works() const {
+    std::vector<std::size_t> sizes;
+    for (std::size_t number = 1; number <= lines_.size(); ++number) {
+      const std::string text = line(number);
+      if (is_blank(number) || is_remark(text)) continue;
+      if (sizes.empty() && !is_heading(text)) return false;
+      if (is_heading(text)) {
+        sizes.push_back(0);
+      } else {
+        ++sizes.back();
+      }
+    }
+    return sizes.size() > 1 && std::ranges::min(sizes) > 1;
+  }
+
+  /// A SecondHandSongs list: a track a line, each after the % line that opens its work.
+  Entries parse_headed_works() {
+    Entries entries;
+    LineNumbers headings;
+    LineNumbers empty_works;
+    LineNumbers comments;
+    for (std::size_t number = 1; number <= lines_.size(); ++number) {
+      if (is_blank(number)) continue;
+      const std::string text = line(number);
+      const bool is_numbered = text.find_first_of("0123456789") == 1;  // as "#9 Dream" is
+      if (text.starts_with('#') && !is_numbered) {
+        // The published lists start with a description.
+        if (!headings.empty() || !entries.empty() || !is_remark(text)) comments.push_back(number);
+      } else if (is_heading(text)) {
+        headings.push_back(number);
+        empty_works.push_back(number);
+      } else if (headings.empty() && use_ == ListUse::works) {
+        fail(
+            "line {} ('{}') belongs to no work: a list of covers needs a header with work_id and "
+            "track_id, or a line that starts with % before each work",
+            number, abridged(text));
+      } else {
+        const std::string track = unquoted(text.substr(0, text.find(shs_separator)));
+        if (track.empty()) fail("line {} has no track before {}", number, shs_separator);
+        entries.push_back({track, headings.empty() ? "" : std::to_string(headings.back()), number});
+        if (!empty_works.empty() && empty_works.back() == headings.back()) empty_works.pop_back();
+      }
+    }
+    note_lines(comments, "comments");
+    note_lines(empty_works, "the heading of a work with no tracks");
+    if (use_ != ListUse::works && text_.find(shs_separator) == text_.npos) {
+      note_lines(headings, "the headings of works, not for tracks");
+    }
+    return entries;
+  }
+
+  Entries parse_plain() {
+    Entries entries;
+    for (std::size_t number = 1; number <= lines_.size(); ++number) {
+      if (!is_blank(number) && !is_comment(number)) entries.push_back({line(number), "", number});
+    }
+    note_comments();
+    return entries;
+  }
+
+  void note_comments() {
+    LineNumbers comments;
+    for (std::size_t number = 1; number <= lines_.size(); ++number) {
+      if (is_comment(number)) comments.push_back(number);
+    }
+    note_lines(comments, "comments; put quotes around a name that starts so");
+  }
+
+  const std::string text_;
+  const std::vector<std::string_view> lines_;
+  ListUse use_;
+  ListNotes& notes_;
+};
 
 }  // namespace
 
-Entries parse_list(std::string_view bytes) {
-  Entries entries = parse_text(plain_text(bytes));
+Entries parse_list(std::string_view bytes, ListUse use, ListNotes& notes) {
+  Entries entries = ListParser(bytes, use, notes).parse();
   if (entries.empty()) fail("lists no tracks");
   return entries;
-}
-
-Names parse_ids(std::string_view bytes) {
-  const std::string text = plain_text(bytes);
-  if (trimmed(text).find_first_of("{[") == 0 && nlohmann::json::accept(text)) {
-    fail("is JSON, but the ids of rows must be a line each, in the order of the rows");
-  }
-  const std::vector<std::string_view> lines = split(text, '\n');
-  std::optional<Entries> entries = find_table(text, lines);
-  if (!entries && text.find("<SEP>") != text.npos) entries = parse_lines(lines);
-  Names ids;
-  if (entries) {
-    for (ListEntry& entry : *entries) ids.push_back(std::move(entry.track));
-  } else {
-    check_one_column(lines);
-    for (const std::string_view line : lines) {
-      if (!unquoted(line).empty()) ids.emplace_back(unquoted(line));
-    }
-  }
-  return ids;
-}
-
-Cliques to_cliques(const Entries& entries) {
-  Cliques cliques;
-  std::unordered_map<std::string_view, std::size_t> works;
-  std::unordered_map<std::string_view, const ListEntry*> tracks;
-  for (const ListEntry& entry : entries) {
-    require_work(entry);
-    const ListEntry& first = *tracks.try_emplace(entry.track, &entry).first->second;
-    if (first.work != entry.work) {
-      fail("track '{}' is in two works, {}", entry.track,
-           entry.line > 0 ? fmt::format("on lines {} and {}", first.line, entry.line)
-                          : fmt::format("'{}' and '{}'", first.work, entry.work));
-    }
-    if (&first != &entry) continue;
-    const auto [work, is_new] = works.try_emplace(entry.work, cliques.size());
-    if (is_new) cliques.emplace_back();
-    cliques[work->second].push_back(entry.track);
-  }
-  return cliques;
-}
-
-std::vector<Triplet> to_triplets(const Entries& entries) {
-  std::vector<Triplet> triplets;
-  for (std::size_t first = 0, end = 0; first < entries.size(); first = end) {
-    while (end < entries.size() && entries[end].work == entries[first].work) ++end;
-    if (entries[first].work.empty() || end - first != 3) {
-      fail(
-          "line {}: a triplet is a line that starts with %, then three tracks: the query, its "
-          "cover and another",
-          entries[first].line);
-    }
-    triplets.push_back({entries[first].track, entries[first + 1].track, entries[first + 2].track});
-  }
-  return triplets;
 }
 
 }  // namespace coverseek

@@ -35,9 +35,9 @@ TEST(Text, SpellingsThatLookAlikeAreEqual) {
   EXPECT_EQ(normalized("\u1112\u1161\u11ab"), "\ud55c");
   EXPECT_EQ(normalized("Bj\xf6rk \ufb01"), "Bj\ufffdrk \ufb01");
   EXPECT_EQ(normalized(std::string("é\0a", 4)), std::string("é\0a", 4));
-  EXPECT_EQ(case_folded("BJO\u0308RK"), case_folded("bj\u00f6rk"));
-  EXPECT_EQ(case_folded("Straße"), case_folded("STRASSE"));
-  EXPECT_NE(case_folded("Bjork"), case_folded("Björk"));
+  EXPECT_EQ(folded("BJO\u0308RK"), folded("bj\u00f6rk"));
+  EXPECT_EQ(folded("Straße"), folded("STRASSE"));
+  EXPECT_NE(folded("Bjork"), folded("Björk"));
 }
 
 TEST(Text, ControlCharactersAndStrayBytesAreSpelledOut) {
@@ -50,7 +50,7 @@ TEST(Text, AnyBytesGiveValidUtf8) {
     const auto piece = rc::gen::element<std::string>("a", "\"", "é", "\u0308", "東", "🎵", "\x80",
                                                      "\xc3", "\xed", "\xf4", "\xa0", "\xff");
     for (std::size_t left = any_between(0, 8); left > 0; --left) text += *piece;
-    for (const auto convert : {valid_utf8, normalized, case_folded, csv_cell, printable_text}) {
+    for (const auto convert : {valid_utf8, normalized, folded, csv_cell, printable_text}) {
       RC_ASSERT(is_utf8(convert(text)));
     }
     RC_ASSERT((valid_utf8(text) == text) == is_utf8(text));

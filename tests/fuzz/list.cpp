@@ -2,8 +2,7 @@
 #include "target.hpp"
 
 void read_input(coverseek::Bytes bytes) {
-  if (bytes.size() % 3 == 0) coverseek::parse_ids(coverseek::text_in(bytes));
-  const auto entries = coverseek::parse_list(coverseek::text_in(bytes));
-  if (bytes.size() % 2 == 0) coverseek::to_triplets(entries);
-  coverseek::to_cliques(entries);
+  coverseek::ListNotes notes;
+  const auto use = static_cast<coverseek::ListUse>(bytes.size() % 3);
+  coverseek::parse_list(coverseek::text_in(bytes), use, notes);
 }

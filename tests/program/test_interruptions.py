@@ -111,11 +111,12 @@ def test_two_writers_create_one_catalog(coverseek):
 
 def test_a_failed_write_keeps_the_old_model(coverseek):
     coverseek("synth", "lib", "--tracks", 30)
-    Path("model").write_text("old")
+    coverseek("train", "lib", "--method", "ftm-pca,window=8", "-o", "model")
+    old = Path("model").read_bytes()
     coverseek(
         *("train", "lib", "--method", "ftm-pca", "-o", "model"),
         status=1,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999)),
     )
-    assert Path("model").read_text() == "old"
+    assert Path("model").read_bytes() == old
     assert sorted(os.listdir()) == ["lib", "model"]

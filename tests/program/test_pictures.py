@@ -188,11 +188,11 @@ def test_no_input_is_overwritten_and_no_work_is_wasted(coverseek):
     Path("cliques.csv").write_text("work_id,track_id\na,0\na,1\n")
     coverseek("add", "lib", "in")
     evaluate = ["eval", "lib", "--cliques", "cliques.csv", "--model", "ftm", "--report"]
-    assert "is an input" in coverseek.error(*evaluate, "cliques.csv", status=2)
+    assert "cannot be the output" in coverseek.error(*evaluate, "cliques.csv", status=2)
     for own in [path for path in Path("lib").rglob("*") if path.is_file()]:
         assert "is part of a catalog" in coverseek.error(*evaluate, own, status=2)
     assert coverseek(*evaluate, "no/r.html", status=1)[0] == ""
     compare = ["compare", "in/0.npy", "in/1.npy", "--plot"]
-    assert "is an input" in coverseek.error(*compare, "in/1.npy", status=2)
+    assert "cannot be the output" in coverseek.error(*compare, "in/1.npy", status=2)
     for _ in range(2):
         coverseek(*evaluate, "lib/r.html")
