@@ -45,7 +45,7 @@ bool CsvReader::next() {
     fields_.push_back(take_field());
     more = text_.starts_with(delimiter_);
     if (!text_.empty()) text_.remove_prefix(1);
-    next_line_ += std::count(before.data(), text_.data(), '\n');
+    next_line_ += std::ranges::count(before.substr(0, before.size() - text_.size()), '\n');
   }
   return true;
 }

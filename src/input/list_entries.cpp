@@ -196,8 +196,7 @@ class ListParser {
       const std::string text = line(number);
       if (is_blank(number)) continue;
       if (text.find(shs_separator) != text.npos && !text.starts_with('#')) return {};
-      const auto header =
-          is_heading(text) ? std::nullopt : parse_header(lines_[number - 1], number);
+      auto header = is_heading(text) ? std::nullopt : parse_header(lines_[number - 1], number);
       if (text.starts_with('#') && !text.starts_with("#,")) {
         if (is_first && header && header->is_certain()) found = header;
         continue;

@@ -141,7 +141,7 @@ TEST_F(Lists, NamesMayLookLikeSomethingElse) {
   for (const Names& names : std::vector<Names>{{"#9 Dream", "%100", "a"},
                                                {"%100", "a", "b"},
                                                {"%1", "%2"},
-                                               {"#selfie", "\"A\" and \"B\""},
+                                               {"#selfie", R"("A" and "B")"},
                                                {"cover", "Version", "path"},
                                                {"[live] a", "{b}"},
                                                {"C:\\Music\\a.mp3"},
