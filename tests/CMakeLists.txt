@@ -27,8 +27,11 @@ target_link_libraries(stand_in_gpu PRIVATE coverseek_cpu)
 add_executable(coverseek-tests
   align/compare_test.cpp
   backend/devices.cpp
+  base/cpu_quota_test.cpp
   base/npy_test.cpp
+  base/output_file_test.cpp
   base/safetensors_test.cpp
+  base/text_test.cpp
   catalog/store_test.cpp
   catalog/track_data_test.cpp
   chroma/beats_test.cpp
