@@ -37,7 +37,8 @@ if(COVERSEEK_HAS_AUDIO)
   sources_of(audio input/audio)
   list(REMOVE_ITEM audio input/audio/audio_reader.cpp)
   add_library(coverseek_audio STATIC ${audio})
-  target_link_libraries(coverseek_audio PUBLIC coverseek_exchange PkgConfig::ffmpeg)
+  target_link_libraries(coverseek_audio PUBLIC coverseek_exchange PkgConfig::ffmpeg
+    PRIVATE PkgConfig::coverseek_taglib)
   add_executable(coverseek-audio-reader input/audio/audio_reader.cpp)
   target_link_libraries(coverseek-audio-reader PRIVATE coverseek_audio)
 endif()
@@ -47,6 +48,8 @@ add_library(coverseek_library STATIC ${library}
   input/discovery.cpp
   input/list_entries.cpp
   input/lists.cpp
+  input/other_files.cpp
+  input/pipes.cpp
   input/read_tracks.cpp
   input/reader_pool.cpp
   input/samples.cpp)

@@ -36,6 +36,9 @@ struct Track {
   std::string front_end;
   std::vector<Beat> chroma;
   std::vector<float> times;  ///< when each beat starts, in seconds; NaN where that is unknown
+  std::string album;
+  std::string composer;
+  std::string isrc;  ///< the International Standard Recording Code
 };
 
 /// Divides each row of `chroma` (beats × 12) by its largest bin and rounds it to 16 bits.

@@ -32,7 +32,7 @@ fs::path beats_file(const fs::path& path) {
          (renamed(stem) + path.extension().string());
 }
 
-/// An empty array is stored as its shape, which would read as its values.
+/// deepdish stores an empty array as a list of its dimensions, marked with this attribute.
 bool is_empty(const hdf5::Dataset& array) { return array.has_attribute("zeroarray_dtype"); }
 
 /// In seconds.
@@ -82,6 +82,16 @@ Matrix<double> read_frames(const hdf5::Dataset& array, Feature feature) {
   return frames;
 }
 
+/// acoss gives a track its file's name as its id, and files in different folders can share a name.
+/// Such an id is kept only if it has a data set's form, as P_123 does. Otherwise this returns an
+/// empty string, and the file's path becomes the id.
+std::string track_id(const hdf5::File& file, std::string_view path) {
+  const std::string stated = file.attribute("track_id");
+  const std::string_view stem = without_extension(file_name(path));
+  const bool is_file_name = stated == stem || without_extension(stated) == stem;
+  return stated.empty() || is_file_name ? std::string(id_in_file_name(path)) : stated;
+}
+
 }  // namespace
 
 bool is_da_tacos(const hdf5::File& file) {
@@ -104,8 +114,7 @@ Track read_da_tacos(const hdf5::File& file, const fs::path& path, Feature featur
     fail("its beats run to {:.0f} s, past the end of {} at {:.0f} s", beats.back(), node, seconds);
   }
   Track track = track_from_frames(frames, frame_rate, beats);
-  track.id = file.attribute("track_id");
-  if (track.id.empty()) track.id = id_in_file_name(path.native());
+  track.id = track_id(file, path.native());
   track.front_end = front_end_of(feature);
   return track;
 }

@@ -1,5 +1,6 @@
 #include "input/hdf5.hpp"
 
+#include <fmt/format.h>
 #include <libdeflate.h>
 
 #include <cstring>
@@ -19,7 +20,7 @@ hid_t open_file(const std::filesystem::path& path) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   H5PLset_loading_state(0);
   H5Lunregister(H5L_TYPE_EXTERNAL);
-  open_regular_file(path);  // throws if the trouble is not with the content
+  open_regular_file(path);  // gives the reason if it is missing, unreadable or empty
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_file_locking(access, false, true);  // nobody writes, and NFS may have no locks
   const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
@@ -35,6 +36,19 @@ bool is_shuffled_and_deflated(hid_t properties) {
   };
   return H5Pget_nfilters(properties) == 2 && filter(0) == H5Z_FILTER_SHUFFLE &&
          filter(1) == H5Z_FILTER_DEFLATE;
+}
+
+/// Reads the chunk at `start` as it is stored. Returns false unless it passed through every filter.
+bool read_packed_chunk(hid_t dataset, const hsize_t* start, std::span<std::byte> out) {
+  std::uint32_t filters_skipped = 0;
+#if H5_VERSION_GE(2, 0, 0)
+  std::size_t size = out.size();
+  const herr_t status =
+      H5Dread_chunk2(dataset, H5P_DEFAULT, start, &filters_skipped, out.data(), &size);
+#else
+  const herr_t status = H5Dread_chunk(dataset, H5P_DEFAULT, start, &filters_skipped, out.data());
+#endif
+  return status >= 0 && filters_skipped == 0;
 }
 
 bool inflate(Bytes packed, std::span<std::byte> out) {
@@ -186,16 +200,12 @@ bool Dataset::read_chunks(RowRange range, std::size_t offset, std::size_t size, 
     const hsize_t start[] = {row - row % chunk_rows_, 0};
     if (start[0] != inflated_row_) {
       hsize_t stored = 0;
-      std::uint32_t filters_skipped = 0;
       if (H5Dget_chunk_storage_size(id_, start, &stored) < 0 || stored > largest_chunk)
         return false;
       packed.resize(stored);
       inflated_.resize(elements * H5Tget_size(type_));
       inflated_row_ = HSIZE_UNDEF;
-      if (H5Dread_chunk(id_, H5P_DEFAULT, start, &filters_skipped, packed.data()) < 0 ||
-          filters_skipped != 0 || !inflate(packed, inflated_)) {
-        return false;
-      }
+      if (!read_packed_chunk(id_, start, packed) || !inflate(packed, inflated_)) return false;
       inflated_row_ = start[0];
     }
     const std::size_t stop = std::min<std::size_t>(end, start[0] + chunk_rows_);

@@ -44,6 +44,9 @@ class Dataset {
   [[nodiscard]] std::size_t columns() const { return shape_[1]; }
 
   [[nodiscard]] bool has_attribute(const char* name) const { return H5Aexists(id_, name) > 0; }
+  [[nodiscard]] bool has_field(const char* name) const {
+    return H5Tget_member_index(type_, name) >= 0;
+  }
 
   [[nodiscard]] Matrix<double> numbers(RowRange range) const;
 

@@ -72,6 +72,8 @@ class Songs {
     if (metadata_) {
       track.title = metadata_->strings("title", {song, 1})[0];
       track.artist = metadata_->strings("artist_name", {song, 1})[0];
+      if (metadata_->has_field("release"))
+        track.album = metadata_->strings("release", {song, 1})[0];
     }
     return track;
   }

@@ -7,6 +7,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "coverseek/text.hpp"
+
 namespace coverseek {
 namespace {
 
@@ -14,21 +16,27 @@ constexpr std::size_t buffer_bytes = 1 << 16;
 /// A longer field can only come from a reader whose memory is corrupt.
 constexpr std::uint32_t longest_field = 1 << 24;
 /// Processor time for one track. A damaged file can send a decoder round in circles.
-constexpr time_t patience_seconds = 600;
+constexpr time_t time_limit_seconds = 600;
+constexpr std::size_t longest_tag = 1024;  // bytes
+
+void for_each_tag(auto& track, auto visit) {
+  for (auto* tag : {&track.title, &track.artist, &track.album, &track.composer, &track.isrc})
+    visit(*tag);
+}
 
 /// A message is its kind, then each of these as a length and its bytes.
 void for_each_field(auto& message, auto visit) {
   visit(message.text);
   visit(message.track.id);
-  visit(message.track.title);
-  visit(message.track.artist);
+  for_each_tag(message.track, visit);
   visit(message.track.front_end);
   visit(message.track.chroma);
   visit(message.track.times);
 }
 
-void renew_patience() {
-  const itimerval timer{{}, {patience_seconds, 0}};
+/// SIGPROF ends the process when the time runs out.
+void restart_time_limit() {
+  const itimerval timer{{}, {time_limit_seconds, 0}};
   setitimer(ITIMER_PROF, &timer, nullptr);
 }
 
@@ -89,18 +97,23 @@ void serve_reads(const std::string& decoder,
                  const std::function<void(const std::string& path, const TrackSink&)>& read) {
   Channel channel{Descriptor(STDIN_FILENO)};
   std::optional<Message> request;
-  const TrackSink sink{[&](Track track) {
-                         if (track.id.empty()) track.id = request->text;
-                         channel.send({Message::Kind::track, {}, std::move(track)});
-                         renew_patience();
-                       },
-                       [&](const std::string& id, const std::string& reason) {
-                         channel.send({Message::Kind::problem, reason, {.id = id}});
-                       }};
+  const auto send_track = [&](Track track) {
+    if (track.id.empty()) track.id = request->text;
+    for_each_tag(track, [](std::string& tag) { tag = valid_utf8(tag.substr(0, longest_tag)); });
+    channel.send({Message::Kind::track, {}, std::move(track)});
+    restart_time_limit();
+  };
+  const auto send_problem = [&](const std::string& id, const std::string& reason) {
+    channel.send({Message::Kind::problem, reason, {.id = id}});
+  };
+  const auto send_note = [&](const std::string& text) {
+    channel.send({Message::Kind::note, text, {}});
+  };
+  const TrackSink sink{send_track, send_problem, send_note};
   channel.send({Message::Kind::end, decoder, {}});
   channel.flush();
   while ((request = channel.receive())) {
-    renew_patience();
+    restart_time_limit();
     Message end;
     try {
       read(request->text, sink);

@@ -1,9 +1,8 @@
 #pragma once
 
-// What the program and a reader process say to each other. When it is ready, the reader says `end`
-// with its decoder's version.
-// Then the program sends a path, and the reader answers with a message for each track or problem,
-// and `end` again.
+// What the program and a reader process say to each other. When it is ready, the reader sends `end`
+// with its decoder's version. Then the program sends one path at a time. The reader answers each
+// with a message for every track, problem and note, and then `end`.
 
 #include <cstdint>
 #include <functional>
@@ -21,7 +20,8 @@ struct Message {
   enum class Kind : std::uint8_t {
     request,  ///< `text` is a path
     track,
-    problem,  ///< `text` is the reason, and `track.id` says with which of the file's tracks
+    problem,  ///< `text` is the reason, and `track.id` says which of the file's tracks has it
+    note,     ///< `text` is for the user, about a file that is still usable
     end,      ///< `text` is why the file is unusable, or empty
   };
 
@@ -52,7 +52,8 @@ class Channel {
   std::size_t taken_ = 0;  // of `incoming_`
 };
 
-/// A reader process's whole life: answers requests on its standard input, which is a socket.
+/// The main loop of a reader process: answers requests on its standard input, which is a socket.
+/// It makes the tags of every track valid UTF-8.
 void serve_reads(const std::string& decoder,
                  const std::function<void(const std::string& path, const TrackSink&)>& read);
 

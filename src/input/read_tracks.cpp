@@ -2,13 +2,18 @@
 #include "base/fail.hpp"
 #include "base/paths.hpp"
 #include "coverseek/add.hpp"
+#include "input/pipes.hpp"
 #include "input/reader_pool.hpp"
 
 namespace coverseek {
 
 std::vector<Track> read_tracks(const Paths& paths, Feature feature, const Runtime& runtime) {
   std::vector<std::string> ids(paths.size());
-  std::ranges::transform(paths, ids.begin(), path_id);
+  std::ranges::transform(paths, ids.begin(), input_id);
+  for (const std::string& id : ids) {
+    if (is_pipe(id) && std::ranges::count(ids, id) > 1)
+      fail<UsageError>("{}: is a pipe, which can be read only once", id);
+  }
   std::vector<Track> tracks;
   const Progress progress(runtime, "reading files", paths.size());
   read_files(ids, {feature}, runtime, [&](std::size_t file, Message&& message) {

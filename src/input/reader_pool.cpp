@@ -1,12 +1,14 @@
 #include "input/reader_pool.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <csignal>
 #include <cstring>
@@ -19,9 +21,15 @@
 #include "backend/context.hpp"
 #include "base/fail.hpp"
 #include "base/paths.hpp"
+#include "input/pipes.hpp"
 
 namespace coverseek {
 namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// How often the job's caller gets a chance to end it.
+constexpr std::chrono::milliseconds interruption_period{100};
 
 class ReaderProcess {
  public:
@@ -36,7 +44,7 @@ class ReaderProcess {
   Channel& channel() { return channel_; }
   [[nodiscard]] const std::string& decoder() const { return decoder_; }
 
-  /// Once the channel has closed.
+  /// Call this only after the channel has closed.
   std::string cause_of_death() {
     const int status = reap();
     if (!WIFSIGNALED(status)) return fmt::format("exit status {}", WEXITSTATUS(status));
@@ -84,7 +92,7 @@ class Mailbox {
  public:
   std::size_t next_file() { return next_file_++; }
 
-  /// Waits while too many messages are waiting, unless the consumer has run out.
+  /// Blocks while the mailbox is full, unless the consumer is waiting for this very message.
   void put(std::size_t file, Message message, const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     room_.wait(lock, stop,
@@ -100,12 +108,13 @@ class Mailbox {
     arrival_.notify_one();
   }
 
-  Message take(std::size_t file) {
+  /// Empty if no message about `file` has come by `deadline`.
+  std::optional<Message> take(std::size_t file, Clock::time_point deadline) {
     std::unique_lock lock(mutex_);
     wanted_ = file;
     std::deque<Message>& queue = waiting_[file];
     room_.notify_all();
-    arrival_.wait(lock, [&] { return error_ || !queue.empty(); });
+    if (!arrival_.wait_until(lock, deadline, [&] { return error_ || !queue.empty(); })) return {};
     if (error_) std::rethrow_exception(error_);
     Message message = std::move(queue.front());
     queue.pop_front();
@@ -131,20 +140,63 @@ class Mailbox {
   std::exception_ptr error_;
 };
 
-/// Passes on all that `reader` says of one file. Returns false if the reader died of it.
-bool relay(ReaderProcess& reader, const std::string& path, const std::stop_token& stop,
-           const std::function<void(Message)>& put) {
-  const std::stop_callback interrupt(stop, [&] { reader.channel().shut_down(); });
-  reader.channel().send({Message::Kind::request, path, {}});
-  reader.channel().flush();
-  while (auto message = reader.channel().receive()) {
-    const bool last = message->kind == Message::Kind::end;
-    put(std::move(*message));
-    if (last) return true;
+/// One thread's reader processes. Each starts when it is first needed, and again after a crash.
+class Readers {
+ public:
+  using Put = std::function<void(Message)>;
+
+  Readers(const ReaderOptions& options, std::stop_token stop)
+      : options_(options), stop_(std::move(stop)) {}
+
+  /// Gives `put` every message about `path`. Throws only if a reader does not start.
+  void read(const std::string& path, const Put& put) {
+    is_pipe(path) ? read_pipe(path, put) : read_regular_file(path, put);
   }
-  put({Message::Kind::end, fmt::format("its decoder crashed ({})", reader.cause_of_death()), {}});
-  return false;
-}
+
+ private:
+  void read_pipe(const std::string& path, const Put& put) {
+    std::optional<PipeCopy> copy;
+    try {
+      copy.emplace(path, stop_);
+    } catch (const std::exception& error) {
+      return put({Message::Kind::end, error.what(), {}});
+    }
+    read_regular_file(copy->path(), [&](Message message) {
+      if (message.track.id == copy->path()) message.track.id = path;
+      put(std::move(message));
+    });
+  }
+
+  void read_regular_file(const std::string& path, const Put& put) {
+    const FileKind kind = file_kind(path);
+    const bool is_audio = kind != FileKind::hdf5 && kind != FileKind::npy;
+    auto& reader = is_audio ? audio_reader_ : feature_reader_;
+    if (is_audio && !reader && !exists(options_.audio_reader))
+      return put({Message::Kind::end, no_audio_reader, {}});
+    if (!reader)
+      reader.emplace(is_audio ? options_.audio_reader : options_.feature_reader, options_.feature);
+    if (!relay(*reader, path, put)) reader.reset();
+  }
+
+  /// Passes on all that `reader` says of one file. Returns false if the reader died.
+  bool relay(ReaderProcess& reader, const std::string& path, const Put& put) const {
+    const std::stop_callback interrupt(stop_, [&] { reader.channel().shut_down(); });
+    reader.channel().send({Message::Kind::request, path, {}});
+    reader.channel().flush();
+    while (auto message = reader.channel().receive()) {
+      const bool last = message->kind == Message::Kind::end;
+      put(std::move(*message));
+      if (last) return true;
+    }
+    put({Message::Kind::end, fmt::format("its decoder crashed ({})", reader.cause_of_death()), {}});
+    return false;
+  }
+
+  const ReaderOptions& options_;
+  std::stop_token stop_;
+  std::optional<ReaderProcess> feature_reader_;
+  std::optional<ReaderProcess> audio_reader_;
+};
 
 }  // namespace
 
@@ -158,21 +210,11 @@ void read_files(std::span<const std::string> paths, const ReaderOptions& options
   Mailbox mailbox;
   const auto keep_reading = [&](const std::stop_token& stop) {
     try {
-      std::optional<ReaderProcess> feature_reader;
-      std::optional<ReaderProcess> audio_reader;
+      Readers readers(options, stop);
       for (std::size_t file = 0;
            !stop.stop_requested() && (file = mailbox.next_file()) < paths.size();) {
-        const auto put = [&](Message message) { mailbox.put(file, std::move(message), stop); };
-        const FileKind kind = file_kind(paths[file]);
-        const bool is_audio = kind != FileKind::hdf5 && kind != FileKind::npy;
-        auto& reader = is_audio ? audio_reader : feature_reader;
-        if (is_audio && !reader && !exists(options.audio_reader)) {
-          put({Message::Kind::end, no_audio_reader, {}});
-          continue;
-        }
-        if (!reader)
-          reader.emplace(is_audio ? options.audio_reader : options.feature_reader, options.feature);
-        if (!relay(*reader, paths[file], stop, put)) reader.reset();
+        readers.read(paths[file],
+                     [&](Message message) { mailbox.put(file, std::move(message), stop); });
       }
     } catch (...) {
       mailbox.put(std::current_exception());
@@ -182,11 +224,21 @@ void read_files(std::span<const std::string> paths, const ReaderOptions& options
   while (threads.size() < std::min(runtime.context().workers().size(), paths.size()))
     threads.emplace_back(keep_reading);
 
+  Clock::time_point deadline = Clock::now() + interruption_period;
   for (std::size_t file = 0; file < paths.size();) {
-    Message message = mailbox.take(file);
-    const bool last = message.kind == Message::Kind::end;
-    consume(file, std::move(message));
-    if (last) ++file;
+    if (Clock::now() >= deadline) {
+      allow_interruption(runtime);
+      deadline = Clock::now() + interruption_period;
+    }
+    std::optional<Message> message = mailbox.take(file, deadline);
+    if (!message) continue;
+    const Message::Kind kind = message->kind;
+    if (kind == Message::Kind::note) {
+      runtime.notice(fmt::format("{}: {}", paths[file], message->text));
+    } else {
+      consume(file, std::move(*message));
+    }
+    if (kind == Message::Kind::end) ++file;
   }
 }
 

@@ -27,6 +27,7 @@ inline constexpr const char* no_audio_reader =
 
 /// Calls `consume(file, message)` on this thread for every message about every path, in order. The
 /// last for each file is its `end`. The readers work ahead meanwhile, in bounded memory.
+/// Notes go to `runtime.notice`, and not to `consume`. A path may be a pipe.
 void read_files(std::span<const std::string> paths, const ReaderOptions& options,
                 const Runtime& runtime, const std::function<void(std::size_t, Message&&)>& consume);
 

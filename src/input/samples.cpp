@@ -14,7 +14,7 @@ namespace {
 constexpr std::uint32_t lowest_rate = 1000;
 constexpr std::uint32_t highest_rate = 768'000;
 
-/// Of a WAV stream of one float32 channel. It states no length, so it can pass 4 GiB.
+/// The header of a WAV stream of one float32 channel. It states no length, so it can pass 4 GiB.
 struct StreamHeader {
   char riff[4] = {'R', 'I', 'F', 'F'};
   std::uint32_t riff_size = UINT32_MAX;

@@ -16,6 +16,8 @@ struct TrackSink {
   std::function<void(Track)> track;
   /// One of a file's many tracks is unusable.
   std::function<void(const std::string& id, const std::string& reason)> problem;
+  /// Something that the user should know of a file that is usable. It does not name the file.
+  std::function<void(const std::string& text)> note;
 };
 
 /// An .npy or HDF5 file. Throws an `Error` with the reason, which does not name the file, if the

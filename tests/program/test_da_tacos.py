@@ -3,7 +3,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from samples import assert_skipped, chroma_of
+from samples import assert_skipped, chroma_of, vectors
 
 BEAT = 40  # frames
 
@@ -21,11 +21,11 @@ def performance(number, beats=90):
     }
 
 
-def write(path, number, nodes):
+def write(path, number, nodes, track_id=None):
     """As deepdish does."""
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with h5py.File(path, "w") as file:
-        file.attrs["track_id"] = np.bytes_(f"P_{number}")
+        file.attrs["track_id"] = np.bytes_(track_id or f"P_{number}")
         for name, array in nodes.items():
             if array.size > 0:
                 file.create_dataset(name, data=array, compression="gzip", shuffle=True)
@@ -95,3 +95,21 @@ def test_each_bad_file_is_skipped_with_its_reason(coverseek):
         write(f"in/W_1/P_{number}.h5", number, nodes)
     report = coverseek.json("add", "lib", "in", status=3)
     assert_skipped(report, {f"P_{number}.h5": reason for number, reason in enumerate(cases)})
+
+
+def test_files_of_one_name_in_different_folders_are_different_tracks(coverseek):
+    named_by_acoss = {
+        "in/hallelujah/live.h5": "live.",  # when it is told of "mp3", and not ".mp3"
+        "in/hallelujah/original.h5": "original",
+        "in/yesterday/live.h5": "live.",
+        "in/yesterday/original.h5": "original",
+    }
+    own_ids = {"in/W_1/P_7.h5": "P_7", "in/W_1/renamed.h5": "P_8", "in/W_2/a.h5": "GBAYE6500521"}
+    for number, (path, track_id) in enumerate((named_by_acoss | own_ids).items()):
+        write(path, number, all_nodes(number), track_id)
+    assert coverseek.json("add", "lib", "in")["added"] == 7
+    assert coverseek.json("add", "lib", "in")["unchanged"] == 7
+    paths = {str(Path(path).resolve()) for path in named_by_acoss}
+    assert set(vectors(coverseek, "lib", "ftm")[0]) == paths | set(own_ids.values())
+    Path("only.txt").write_text("yesterday/original\n")
+    assert coverseek.json("add", "one", "in", "--only", "only.txt")["added"] == 1

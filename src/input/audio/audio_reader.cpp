@@ -7,6 +7,6 @@
 int main() {
   using namespace coverseek;
   serve_reads(audio::decoder_version(), [](const std::string& path, const TrackSink& sink) {
-    sink.track(audio::read_audio(path));
+    sink.track(audio::read_audio(path, sink.note));
   });
 }

@@ -1,136 +1,118 @@
 #include "input/audio/decoder.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <tuple>
-#include <vector>
+#include <fmt/format.h>
 
 #include "coverseek/limits.hpp"
-#include "input/audio/container.hpp"
+#include "input/audio/codec.hpp"
+#include "input/audio/framing.hpp"
+#include "input/audio/losses.hpp"
 
 namespace coverseek::audio {
 namespace {
 
-/// Players pass over a few bad packets, and a stated duration can be a little off. A file that
-/// lacks more than this share of itself is refused.
-constexpr double most_lost = 0.1;
-
-/// Some programs write floats at the scale of 32-bit integers. Much more would overflow a spectrum.
-constexpr float loudest = 1e10;
+constexpr double longest_seconds = 3600 * limits::audio_hours + 1;
 
 void check_duration(double seconds) {
-  if (seconds > 3600 * limits::audio_hours + 1)
-    fail("is longer than the limit of {} hours", limits::audio_hours);
+  if (seconds > longest_seconds) fail("is longer than the limit of {} hours", limits::audio_hours);
 }
 
-/// Mixes the channels, and converts them to `sample_rate`. It follows a stream whose format
-/// changes.
-class Resampler {
+/// If the header is unusable, the frames of MP3, AAC or FLAC can often be found without it. FFmpeg
+/// looks for them when it sees no header's signature, so the second try leaves that out.
+std::unique_ptr<Container> open_container(const FileRange& link, const std::string& extension) {
+  constexpr std::int64_t signature = 4;
+  try {
+    return std::make_unique<Container>(link, extension);
+  } catch (const Error&) {
+    const std::string start = link.bytes(0, signature);
+    if (!start.starts_with("ID3") && start != "fLaC") throw;
+    return std::make_unique<Container>(link.slice(signature, link.size()), extension);
+  }
+}
+
+/// Decodes a sample of the packets, which is far faster than analysing them all, and throws if they
+/// clearly come to more than the limit.
+void check_duration_quickly(Container& container) {
+  constexpr std::size_t stride = 61;  // a prime, so that it follows no pattern in the packets
+  constexpr double margin = 1.02;
+  Codec codec(container.stream());
+  const Owned<AVPacket, av_packet_free> packet(allocated(av_packet_alloc()));
+  double seconds = 0;
+  for (std::size_t count = 1; container.read(*packet); ++count) {
+    if (count % stride != 0) continue;
+    codec.decode(packet.get(),
+                 [&](const AVFrame& frame) { seconds += stride * seconds_of(frame); });
+    check_duration(seconds / margin);
+  }
+}
+
+/// Decodes the links of one file into one run of samples.
+class Decoder {
  public:
-  explicit Resampler(const std::function<void(std::span<const float>)>& consume)
-      : consume_(consume) {}
+  Decoder(const std::filesystem::path& path, const SampleSink& consume)
+      : path_(path), extension_(path.extension()), resampler_(consume) {}
 
-  void push(const AVFrame& frame) {
-    const std::tuple format(frame.format, frame.sample_rate, frame.ch_layout.nb_channels);
-    if (format != format_) {
-      flush();
-      start(frame);
-      format_ = format;
+  void decode(const FileRange& link) {
+    std::unique_ptr<Container> container;
+    std::optional<Codec> codec;
+    try {
+      container = open_container(link, extension_);
+      codec.emplace(container->stream());
+    } catch (const Error& error) {
+      remember(error);
+      return losses_.add_unreadable_link(link);
     }
-    convert(const_cast<const std::uint8_t**>(frame.extended_data), frame.nb_samples);
+    if (static_cast<double>(container->format().duration) / AV_TIME_BASE > longest_seconds)
+      check_duration_quickly(*open_container(link, extension_));
+    if (!tags_) tags_ = read_tags(path_, *container);
+
+    const auto push = [&](AVFrame& frame) { this->push(frame); };
+    const Owned<AVPacket, av_packet_free> packet(allocated(av_packet_alloc()));
+    while (container->read(*packet))
+      losses_.add_packet(*container, *packet, codec->decode(packet.get(), push));
+    codec->decode(nullptr, push);
+    losses_.end_link(*container);
   }
 
-  void flush() {
-    if (context_) convert(nullptr, 0);
+  Tags finish(const NoteSink& note) {
+    resampler_.flush();
+    if (!tags_ || losses_.seconds() == 0)
+      fail("{}", first_problem_.value_or("its audio decodes to nothing"));
+    if (const std::string text = losses_.note(); !text.empty()) note(text);
+    return *tags_;
   }
-
-  [[nodiscard]] double seconds() const { return static_cast<double>(samples_) / sample_rate; }
 
  private:
-  void start(const AVFrame& frame) {
-    const int channels = frame.ch_layout.nb_channels;
-    if (frame.sample_rate < 1000) fail("has a sample rate of only {} Hz", frame.sample_rate);
-    AVChannelLayout from;
-    AVChannelLayout mono;
-    av_channel_layout_default(&from, channels);
-    av_channel_layout_default(&mono, 1);
-    SwrContext* context = nullptr;
-    const char* problem = "its audio cannot be resampled";
-    require(swr_alloc_set_opts2(&context, &mono, AV_SAMPLE_FMT_FLTP, sample_rate, &from,
-                                static_cast<AVSampleFormat>(frame.format), frame.sample_rate, 0,
-                                nullptr),
-            problem);
-    context_.reset(context);
-    std::vector weights(channels, 1.0 / channels);
-    if (channels > 1) weights[0] *= 1.25;  // or channels of opposite phase would cancel
-    require(swr_set_matrix(context, weights.data(), channels), problem);
-    require(swr_init(context), problem);
-  }
-
-  void convert(const std::uint8_t** input, int count) {
-    buffer_.resize(require(swr_get_out_samples(context_.get(), count), "its audio is damaged") + 1);
-    auto* output = reinterpret_cast<std::uint8_t*>(buffer_.data());
-    const int made =
-        swr_convert(context_.get(), &output, static_cast<int>(buffer_.size()), input, count);
-    const auto samples = std::span(buffer_).first(require(made, "its audio is damaged"));
-    if (!std::ranges::all_of(samples, [](float sample) { return std::abs(sample) < loudest; })) {
-      fail("has samples that are not finite, or far past full scale, at {:.1f} s", seconds());
+  void push(AVFrame& frame) {
+    try {
+      if (silence_invalid_samples(frame)) losses_.add_damage();
+      resampler_.push(frame);
+      losses_.add_audio(seconds_of(frame));
+    } catch (const Error& error) {
+      remember(error);
+      losses_.add_damage();
     }
-    samples_ += samples.size();
-    check_duration(seconds());
-    consume_(samples);
+    check_duration(losses_.seconds());
   }
 
-  const std::function<void(std::span<const float>)>& consume_;
-  std::tuple<int, int, int> format_;
-  Owned<SwrContext, swr_free> context_;
-  std::vector<float> buffer_;
-  std::size_t samples_ = 0;
-};
+  void remember(const Error& error) {
+    if (!first_problem_) first_problem_ = error.what();
+  }
 
-Owned<AVCodecContext, avcodec_free_context> open_codec(const AVStream& stream) {
-  const AVCodec* codec = avcodec_find_decoder(stream.codecpar->codec_id);
-  if (codec == nullptr)
-    fail("FFmpeg has no decoder for its audio ({})", avcodec_get_name(stream.codecpar->codec_id));
-  Owned<AVCodecContext, avcodec_free_context> context(allocated(avcodec_alloc_context3(codec)));
-  require(avcodec_parameters_to_context(context.get(), stream.codecpar), "its audio is damaged");
-  context->pkt_timebase = stream.time_base;
-  require(avcodec_open2(context.get(), codec, nullptr), "its audio cannot be decoded");
-  return context;
-}
+  std::filesystem::path path_;
+  std::string extension_;
+  Resampler resampler_;
+  Losses losses_;
+  std::optional<Tags> tags_;
+  std::optional<std::string> first_problem_;  // the reason to give if nothing decodes
+};
 
 }  // namespace
 
-Tags decode(const std::filesystem::path& path,
-            const std::function<void(std::span<const float>)>& consume) {
-  Container container(path);
-  Tags tags{container.tag("title"), container.tag("artist")};
-  const double stated = container.stated_duration().value_or(0);
-  check_duration(stated);
-
-  const auto codec = open_codec(container.stream());
-  const Owned<AVPacket, av_packet_free> packet(allocated(av_packet_alloc()));
-  const Owned<AVFrame, av_frame_free> frame(allocated(av_frame_alloc()));
-  Resampler resampler(consume);
-  const auto decodes = [&](const AVPacket* input) {
-    int status = avcodec_send_packet(codec.get(), input);
-    while (status >= 0 && (status = avcodec_receive_frame(codec.get(), frame.get())) >= 0)
-      resampler.push(*frame);
-    return status == AVERROR(EAGAIN);
-  };
-  double packets = 0;
-  double lost = 0;
-  for (; container.read(*packet); ++packets) lost += decodes(packet.get()) ? 0 : 1;
-  decodes(nullptr);
-  resampler.flush();
-
-  if (resampler.seconds() == 0) fail("its audio decodes to nothing");
-  if (lost > most_lost * packets + 1)
-    fail("its audio is damaged: {} of {} packets cannot be decoded", lost, packets);
-  if (resampler.seconds() < (1 - most_lost) * stated - 0.5) {
-    fail("the file is truncated: it has {:.0f} of its {:.0f} seconds", resampler.seconds(), stated);
-  }
-  return tags;
+Tags decode(const std::filesystem::path& path, const SampleSink& consume, const NoteSink& note) {
+  const Descriptor file = open_regular_file(path);
+  Decoder decoder(path, consume);
+  for (const FileRange& link : split_chain(FileRange(file))) decoder.decode(link);
+  return decoder.finish(note);
 }
 
 std::string decoder_version() { return fmt::format("FFmpeg {}", av_version_info()); }

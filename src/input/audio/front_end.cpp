@@ -34,15 +34,16 @@ std::vector<double> beat_times(const OnsetEnvelope& onsets, const Matrix<double>
 
 }  // namespace
 
-Track read_audio(const std::filesystem::path& path) {
+Track read_audio(const std::filesystem::path& path, const NoteSink& note) {
   Chromagram chromagram;
   OnsetEnvelope onsets;
   Spectrogram long_frames(chroma_frame, chroma_hop, [&](auto powers) { chromagram.add(powers); });
   Spectrogram short_frames(onset_frame, onset_hop, [&](auto powers) { onsets.add(powers); });
-  const Tags tags = decode(path, [&](std::span<const float> samples) {
+  const auto analyse = [&](std::span<const float> samples) {
     long_frames.push(samples);
     short_frames.push(samples);
-  });
+  };
+  const Tags tags = decode(path, analyse, note);
   long_frames.finish();
   short_frames.finish();
 
@@ -52,6 +53,9 @@ Track read_audio(const std::filesystem::path& path) {
   Track track = track_from_frames(frames, chroma_rate, beats);
   track.title = tags.title;
   track.artist = tags.artist;
+  track.album = tags.album;
+  track.composer = tags.composer;
+  track.isrc = tags.isrc;
   track.front_end = "audio";
   return track;
 }

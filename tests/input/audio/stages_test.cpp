@@ -1,11 +1,15 @@
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <numbers>
 
+#include "coverseek/files.hpp"
 #include "input/audio/beat_tracker.hpp"
 #include "input/audio/chromagram.hpp"
+#include "input/audio/front_end.hpp"
 #include "input/audio/onsets.hpp"
 #include "input/audio/spectrogram.hpp"
 #include "input/audio/tempo.hpp"
@@ -83,6 +87,36 @@ TEST(Audio, BeatsStillFindTheOnsetsAfterSixHours) {
     onsets.push_back(frame);
   }
   EXPECT_TRUE(track_beats(strengths, std::vector<float>(strengths.size(), 60)) == onsets);
+}
+
+TEST(Audio, EveryTagReachesTheTrack) {
+  if (std::system("ffmpeg -version >/dev/null") != 0) GTEST_SKIP() << "needs the ffmpeg command";
+  const TemporaryFolder folder;
+  // Each file, and the key under which the ffmpeg command writes its ISRC, if it can.
+  const std::pair<std::string, std::string> files[] = {
+      {"a.mp3", "TSRC"}, {"a.aiff", "TSRC"},   {"a.flac", "ISRC"},
+      {"a.ogg", "ISRC"}, {"a.opus", "ISRC"},   {"a.wv", "ISRC"},
+      {"a.mka", "ISRC"}, {"a.wma", "WM/ISRC"}, {"a.m4a", ""}};
+  std::string command = "ffmpeg -nostdin -v error -f lavfi -i sine=440:2:d=6";
+  for (const auto& [name, isrc_key] : files) {
+    command +=
+        " -metadata title=Jóga -metadata artist=ビョーク -metadata album=Début -metadata "
+        "composer=Sjón";
+    if (!isrc_key.empty()) command += fmt::format(" -metadata {}=GBAYE6500521", isrc_key);
+    if (name == "a.aiff") command += " -write_id3v2 1";
+    command += fmt::format(" '{}'", (folder.path() / name).string());
+  }
+  ASSERT_EQ(std::system(command.c_str()), 0);
+  for (const auto& [name, isrc_key] : files) {
+    SCOPED_TRACE(name);
+    const Track track =
+        read_audio(folder.path() / name, [](const std::string& note) { ADD_FAILURE() << note; });
+    EXPECT_EQ(track.title, "Jóga");
+    EXPECT_EQ(track.artist, "ビョーク");
+    EXPECT_EQ(track.album, "Début");
+    EXPECT_EQ(track.composer, "Sjón");
+    EXPECT_EQ(track.isrc, isrc_key.empty() ? "" : "GBAYE6500521");
+  }
 }
 
 }  // namespace

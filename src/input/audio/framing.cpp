@@ -1,0 +1,73 @@
+#include "input/audio/framing.hpp"
+
+#include <cctype>
+
+#include "input/audio/ffmpeg.hpp"
+
+namespace coverseek::audio {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view ogg_page = "OggS\0"sv;
+constexpr std::string_view first_ogg_page = "OggS\0\2"sv;  // of a stream
+constexpr std::int64_t largest_ogg_page = 65'307;
+
+/// Where the link after the one at `start` begins, or else the size of the file.
+std::int64_t next_ogg_link(const FileRange& file, std::int64_t start) {
+  // A link opens with the first page of each of its streams.
+  while (file.bytes(start, std::ssize(first_ogg_page)) == first_ogg_page)
+    start = file.find(ogg_page, start + 1);
+  return file.find(first_ogg_page, start);
+}
+
+std::int64_t next_wav_link(const FileRange& file, std::int64_t start) {
+  const std::int64_t end = start + stated_wav_size(file.slice(start, file.size()));
+  return end > start && stated_wav_size(file.slice(end, file.size())) > 0 ? end : file.size();
+}
+
+bool starts_with_chunk(std::string_view bytes, std::int64_t room) {
+  const auto printable = [](unsigned char c) { return std::isprint(c) != 0; };
+  if (bytes.size() < 8 || !std::ranges::all_of(bytes.substr(0, 4), printable)) return false;
+  // Formats differ in byte order. Wave64 names its chunks with GUIDs, most of which end alike.
+  return std::min<std::int64_t>(AV_RL32(&bytes[4]), AV_RB32(&bytes[4])) <= room ||
+         bytes.substr(4).starts_with("\xF3\xAC\xD3\x11");
+}
+
+}  // namespace
+
+std::vector<FileRange> split_chain(const FileRange& file) {
+  const bool is_ogg = file.bytes(0, largest_ogg_page).find(ogg_page) != std::string::npos;
+  std::vector<FileRange> links;
+  for (std::int64_t start = 0, end = 0; start < file.size(); start = end) {
+    end = is_ogg ? next_ogg_link(file, start) : next_wav_link(file, start);
+    links.push_back(file.slice(start, end));
+  }
+  return links;
+}
+
+std::int64_t stated_wav_size(const FileRange& file) {
+  const std::string header = file.bytes(0, 12);
+  if (!header.starts_with("RIFF") || !header.ends_with("WAVE") || header.size() < 12) return 0;
+  const std::int64_t size = AV_RL32(&header[4]);
+  // A writer that streams cannot know the size, and states about 0, 2 or 4 GiB.
+  return size % 0x80000000 > 1024 && size % 0x80000000 < 0x7fff0000 ? size + 8 : 0;
+}
+
+bool is_trailer(const FileRange& file, std::int64_t offset) {
+  const std::int64_t room = file.size() - offset;
+  const std::string start = file.bytes(offset, 32);
+  // Up to 7 bytes may pad the samples.
+  for (std::size_t padding = 0; padding < std::min<std::size_t>(8, start.size()); ++padding) {
+    const std::string_view rest = std::string_view(start).substr(padding);
+    if (starts_with_chunk(rest, room) || rest.starts_with("ID3") || rest.starts_with("APETAGEX"))
+      return true;
+    if (rest[0] != '\0') break;
+  }
+  for (std::string block; !(block = file.bytes(offset, 1 << 16)).empty(); offset += 1 << 16) {
+    if (block.find_first_not_of('\0') != std::string::npos) return false;
+  }
+  return true;
+}
+
+}  // namespace coverseek::audio

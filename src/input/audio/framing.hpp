@@ -1,0 +1,23 @@
+#pragma once
+
+// The little that we parse of audio files ourselves. In each of these cases FFmpeg would stop
+// early, or miss a loss, and report nothing.
+
+#include <vector>
+
+#include "input/audio/file_range.hpp"
+
+namespace coverseek::audio {
+
+/// Splits a file that is several files end to end: the links of a chained Ogg, whose codec, rate
+/// and channels may differ, or joined WAV files. Any other file is one link.
+std::vector<FileRange> split_chain(const FileRange& file);
+
+/// The size in bytes that a WAV file's header states; 0 if it states none.
+std::int64_t stated_wav_size(const FileRange& file);
+
+/// Whether what follows the samples of a WAV, AIFF or like file, at `offset`, is a chunk, a tag or
+/// padding. If not, it is more samples, and the header states too few.
+bool is_trailer(const FileRange& file, std::int64_t offset);
+
+}  // namespace coverseek::audio

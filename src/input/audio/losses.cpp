@@ -1,0 +1,97 @@
+#include "input/audio/losses.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <span>
+
+#include "input/audio/framing.hpp"
+
+namespace coverseek::audio {
+namespace {
+
+/// In healthy files, timestamps jitter by less than this many seconds, and stated durations are off
+/// by less than this and `duration_error`.
+constexpr double slack = 1;
+constexpr double duration_error = 0.02;
+
+/// Tags and indexes at the end of a healthy file take less than this share of it.
+constexpr double largest_trailer = 0.1;
+
+/// A file that was cut from a stream starts inside a frame, and the next may depend on that one.
+constexpr std::size_t unreliable_first_packets = 2;
+
+bool has_video(const AVFormatContext& format) {
+  return std::ranges::any_of(std::span(format.streams, format.nb_streams), [](AVStream* stream) {
+    return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+           (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
+  });
+}
+
+}  // namespace
+
+void Losses::add_damage() {
+  if (damage_.empty() || seconds_ > damage_.back() + slack) damage_.push_back(seconds_);
+}
+
+void Losses::add_packet(const Container& container, const AVPacket& packet, bool decoded) {
+  ++link_.packets;
+  if (!decoded && link_.packets > unreliable_first_packets) add_damage();
+  if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0) add_damage();
+  if (!decoded) return;
+  if (packet.pos >= 0) link_.decoded_end = packet.pos + packet.size;
+  if (packet.pts == AV_NOPTS_VALUE || seconds_ == link_.start) return;
+  const double end = static_cast<double>(packet.pts) + static_cast<double>(packet.duration);
+  const double lead = end * av_q2d(container.stream().time_base) - seconds_;
+  if (lead > link_.clock_lead.value_or(lead) + slack / 2) add_damage();
+  link_.clock_lead = lead;
+}
+
+/// How long the current link should have been, by its header.
+double Losses::expected_seconds(const Container& container) const {
+  if (const auto stated = container.stated_duration()) return *stated;
+  // FFmpeg ignores the duration of a WAV file that is shorter than its header says.
+  const auto size = static_cast<double>(container.file().size());
+  return (seconds_ - link_.start) * static_cast<double>(stated_wav_size(container.file())) / size;
+}
+
+void Losses::end_link(const Container& container) {
+  const double decoded = seconds_ - link_.start;
+  const double expected = expected_seconds(container);
+  if (decoded < (1 - duration_error) * expected - slack) missing_seconds_ += expected - decoded;
+
+  // With no duration to go by, only the bytes that are left show that the audio ended early.
+  const std::int64_t size = container.file().size();
+  const std::int64_t left = size - link_.decoded_end;
+  if (expected == 0 && link_.decoded_end > 0 && !has_video(container.format()) &&
+      static_cast<double>(left) / static_cast<double>(size) >
+          std::max(largest_trailer, 2 * slack / decoded)) {
+    unreadable_bytes_ += left;
+  }
+  link_ = {.start = seconds_};
+}
+
+void Losses::add_unreadable_link(const FileRange& link) {
+  unreadable_bytes_ += link.size();
+  link_ = {.start = seconds_};
+}
+
+std::string Losses::note() const {
+  std::vector<std::string> parts;
+  if (missing_seconds_ > 0) {
+    parts.push_back(fmt::format("only {:.0f} of the {:.0f} seconds that it states can be decoded",
+                                seconds_, seconds_ + missing_seconds_));
+  }
+  // What fails at the very end is usually a tag, or a last frame that was cut.
+  const auto places = std::ranges::lower_bound(damage_, seconds_ - slack) - damage_.begin();
+  if (places > 0) {
+    parts.push_back(fmt::format("damage or a gap was skipped {}at {:.0f} s",
+                                places > 1 ? fmt::format("in {} places, the first ", places) : "",
+                                damage_[0]));
+  }
+  if (unreadable_bytes_ > 0)
+    parts.push_back(fmt::format("{} of its bytes hold no audio that decodes", unreadable_bytes_));
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+}  // namespace coverseek::audio
