@@ -126,7 +126,7 @@ def test_each_bad_file_is_skipped_with_its_reason(coverseek):
     reasons = {
         "silent.wav": "is silent",
         "none.wav": "decodes to nothing",
-        "sample.wav": "decodes to nothing",
+        "sample.wav": "is silent",
         "frame.wav": "too short",
         "slow.wav": "only 10 Hz",
         "empty.mp3": "is empty",

@@ -14,11 +14,13 @@ constexpr int most_retries = 1000;
 
 }  // namespace
 
-Container::Container(const FileRange& file, const std::string& extension) : file_(file) {
+Container::Container(const FileRange& file, const std::string& extension, Access access)
+    : file_(file) {
   av_log_set_level(AV_LOG_QUIET);
   auto* buffer = static_cast<unsigned char*>(allocated(av_malloc(buffer_bytes)));
   input_.reset(allocated(
       avio_alloc_context(buffer, buffer_bytes, 0, this, read_bytes, nullptr, seek_bytes)));
+  if (access == Access::sequential) input_->seekable = 0;
 
   // FFmpeg gets the bytes and the extension, but neither the name, which it would take for a URL,
   // nor any way to open what a playlist names.
@@ -66,6 +68,7 @@ bool Container::is_one_of(std::initializer_list<std::string_view> names) const {
 
 std::optional<double> Container::stated_duration() const {
   if (format_->duration_estimation_method != AVFMT_DURATION_FROM_STREAM) return {};
+  if (name() == "ogg") return {};  // it has only timestamps, which can start anywhere
   // The whole file's duration may be that of a longer video, and ASF gives it to every stream.
   const bool alone = format_->nb_streams == 1;
   if (!alone && (name() == "asf" || stream_->duration <= 0)) return {};
@@ -102,7 +105,8 @@ bool Container::demux(AVPacket& packet) {
       return true;
     }
     require(input_->error, "cannot be read");
-    if (status == AVERROR_EOF) break;
+    // WavPack's demuxer does not look for the next block. `find_restart` does.
+    if (status == AVERROR_EOF || name() == "wv") break;
     damaged = true;
     const std::int64_t place = std::min(avio_tell(input_.get()), file_.size());
     retries = place > furthest ? 0 : retries + 1;
@@ -133,6 +137,19 @@ bool Container::read_unstated_samples(AVPacket& packet) {
   av_packet_unref(&packet);
   return avio_seek(input_.get(), packets_end_, SEEK_SET) >= 0 &&
          av_get_packet(input_.get(), &packet, std::max(4096 / block, 1) * block) > 0;
+}
+
+std::unique_ptr<Container> open_container(const FileRange& file, const std::string& extension) {
+  try {
+    return std::make_unique<Container>(file, extension);
+  } catch (const Error&) {
+    // The frames of MP3, AAC and FLAC need no header. FFmpeg looks for them if it sees no
+    // signature.
+    const std::string signature = file.bytes(0, 4);
+    if (signature.starts_with("ID3") || signature == "fLaC")
+      return std::make_unique<Container>(file.slice(std::ssize(signature), file.size()), extension);
+    return std::make_unique<Container>(file, extension, Container::Access::sequential);
+  }
 }
 
 }  // namespace coverseek::audio

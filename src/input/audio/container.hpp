@@ -12,8 +12,13 @@ namespace coverseek::audio {
 /// The best audio stream of one file, packet by packet, past any damage.
 class Container {
  public:
+  enum class Access : std::uint8_t {
+    random,
+    sequential,  ///< FFmpeg reads the header only up to the audio, and nothing that lies after it
+  };
+
   /// `extension` is a hint at the format, for when the bytes leave a doubt.
-  Container(const FileRange& file, const std::string& extension);
+  Container(const FileRange& file, const std::string& extension, Access access = Access::random);
   Container(const Container&) = delete;
 
   [[nodiscard]] const FileRange& file() const { return file_; }
@@ -47,5 +52,8 @@ class Container {
   std::int64_t packets_end_ = 0;  // the offset just past the last packet
   bool past_stated_end_ = false;
 };
+
+/// Opens a file in the usual way or, if its header is damaged, in one that relies on less of it.
+std::unique_ptr<Container> open_container(const FileRange& file, const std::string& extension);
 
 }  // namespace coverseek::audio

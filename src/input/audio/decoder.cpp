@@ -16,19 +16,6 @@ void check_duration(double seconds) {
   if (seconds > longest_seconds) fail("is longer than the limit of {} hours", limits::audio_hours);
 }
 
-/// If the header is unusable, the frames of MP3, AAC or FLAC can often be found without it. FFmpeg
-/// looks for them when it sees no header's signature, so the second try leaves that out.
-std::unique_ptr<Container> open_container(const FileRange& link, const std::string& extension) {
-  constexpr std::int64_t signature = 4;
-  try {
-    return std::make_unique<Container>(link, extension);
-  } catch (const Error&) {
-    const std::string start = link.bytes(0, signature);
-    if (!start.starts_with("ID3") && start != "fLaC") throw;
-    return std::make_unique<Container>(link.slice(signature, link.size()), extension);
-  }
-}
-
 /// Decodes a sample of the packets, which is far faster than analysing them all, and throws if they
 /// clearly come to more than the limit.
 void check_duration_quickly(Container& container) {
@@ -52,25 +39,13 @@ class Decoder {
       : path_(path), extension_(path.extension()), resampler_(consume) {}
 
   void decode(const FileRange& link) {
-    std::unique_ptr<Container> container;
-    std::optional<Codec> codec;
-    try {
-      container = open_container(link, extension_);
-      codec.emplace(container->stream());
-    } catch (const Error& error) {
-      remember(error);
-      return losses_.add_unreadable_link(link);
-    }
-    if (static_cast<double>(container->format().duration) / AV_TIME_BASE > longest_seconds)
-      check_duration_quickly(*open_container(link, extension_));
-    if (!tags_) tags_ = read_tags(path_, *container);
-
-    const auto push = [&](AVFrame& frame) { this->push(frame); };
-    const Owned<AVPacket, av_packet_free> packet(allocated(av_packet_alloc()));
-    while (container->read(*packet))
-      losses_.add_packet(*container, *packet, codec->decode(packet.get(), push));
-    codec->decode(nullptr, push);
-    losses_.end_link(*container);
+    std::int64_t start = 0;
+    do {
+      const std::optional<std::int64_t> used = decode_start_of(link.slice(start, link.size()));
+      // A later start was only a guess, from four bytes that look like a header's.
+      if (!used && start == 0) losses_.add_unreadable(link.size());
+      start += used.value_or(link.size());
+    } while (start < link.size());
   }
 
   Tags finish(const NoteSink& note) {
@@ -82,6 +57,35 @@ class Decoder {
   }
 
  private:
+  /// Decodes as far as one demuxer gets. Returns the offset at which another should start, or
+  /// nothing if `part` cannot be opened.
+  std::optional<std::int64_t> decode_start_of(const FileRange& part) {
+    std::unique_ptr<Container> container;
+    std::optional<Codec> codec;
+    try {
+      container = open_container(part, extension_);
+      codec.emplace(container->stream());
+    } catch (const Error& error) {
+      remember(error);
+      return {};
+    }
+    if (static_cast<double>(container->format().duration) / AV_TIME_BASE > longest_seconds)
+      check_duration_quickly(*open_container(part, extension_));
+    if (!tags_) tags_ = read_tags(path_, *container);
+
+    const auto push = [&](AVFrame& frame) { this->push(frame); };
+    const Owned<AVPacket, av_packet_free> packet(allocated(av_packet_alloc()));
+    while (container->read(*packet))
+      losses_.add_packet(*container, *packet, codec->decode(packet.get(), push));
+    codec->decode(nullptr, push);
+
+    const FileRange& file = container->file();
+    const std::int64_t unused =
+        file.size() - find_restart(file, container->name(), losses_.decoded_end());
+    losses_.end_part(*container, file.size() - unused);
+    return part.size() - unused;
+  }
+
   void push(AVFrame& frame) {
     try {
       if (silence_invalid_samples(frame)) losses_.add_damage();

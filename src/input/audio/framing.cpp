@@ -21,9 +21,12 @@ std::int64_t next_ogg_link(const FileRange& file, std::int64_t start) {
   return file.find(first_ogg_page, start);
 }
 
-std::int64_t next_wav_link(const FileRange& file, std::int64_t start) {
-  const std::int64_t end = start + stated_wav_size(file.slice(start, file.size()));
-  return end > start && stated_wav_size(file.slice(end, file.size())) > 0 ? end : file.size();
+std::int64_t next_flac_link(const FileRange& file, std::int64_t start) {
+  // The signature is followed by a byte of flags and the length of the first block, always 34.
+  do {
+    start = file.find("fLaC", start + 1);
+  } while (start < file.size() && file.bytes(start + 5, 3) != "\0\0\x22"sv);
+  return start;
 }
 
 bool starts_with_chunk(std::string_view bytes, std::int64_t room) {
@@ -37,13 +40,24 @@ bool starts_with_chunk(std::string_view bytes, std::int64_t room) {
 }  // namespace
 
 std::vector<FileRange> split_chain(const FileRange& file) {
-  const bool is_ogg = file.bytes(0, largest_ogg_page).find(ogg_page) != std::string::npos;
+  const std::string head = file.bytes(0, largest_ogg_page);
+  const bool is_flac = head.starts_with("fLaC");
+  if (!is_flac && head.find(ogg_page) == std::string::npos) return {file};
   std::vector<FileRange> links;
   for (std::int64_t start = 0, end = 0; start < file.size(); start = end) {
-    end = is_ogg ? next_ogg_link(file, start) : next_wav_link(file, start);
+    end = is_flac ? next_flac_link(file, start) : next_ogg_link(file, start);
     links.push_back(file.slice(start, end));
   }
   return links;
+}
+
+std::int64_t find_restart(const FileRange& file, std::string_view format, std::int64_t offset) {
+  if (offset == 0) return file.size();
+  if (format == "wav") return file.find("RIFF", offset);
+  if (format == "aiff") return file.find("FORM", offset);
+  // Every block of WavPack has a header, so this also finds the way past damage.
+  if (format == "wv") return file.find("wvpk", offset);
+  return file.size();
 }
 
 std::int64_t stated_wav_size(const FileRange& file) {

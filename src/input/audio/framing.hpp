@@ -9,9 +9,13 @@
 
 namespace coverseek::audio {
 
-/// Splits a file that is several files end to end: the links of a chained Ogg, whose codec, rate
-/// and channels may differ, or joined WAV files. Any other file is one link.
+/// Splits a chained Ogg file, or FLAC files that were joined, into links. Each is a whole file,
+/// with a codec, rate and channels of its own. Any other file is one link.
 std::vector<FileRange> split_chain(const FileRange& file);
+
+/// Where more audio may start once FFmpeg's demuxer `format` has stopped at `offset`: at the next
+/// header of that format. The size of the file if there is none.
+std::int64_t find_restart(const FileRange& file, std::string_view format, std::int64_t offset);
 
 /// The size in bytes that a WAV file's header states; 0 if it states none.
 std::int64_t stated_wav_size(const FileRange& file);

@@ -17,6 +17,8 @@ constexpr double duration_error = 0.02;
 
 /// Tags and indexes at the end of a healthy file take less than this share of it.
 constexpr double largest_trailer = 0.1;
+/// A demuxer may take a tag at the end for a few packets.
+constexpr std::size_t most_trailer_packets = 16;
 
 /// A file that was cut from a stream starts inside a frame, and the next may depend on that one.
 constexpr std::size_t unreliable_first_packets = 2;
@@ -35,52 +37,50 @@ void Losses::add_damage() {
 }
 
 void Losses::add_packet(const Container& container, const AVPacket& packet, bool decoded) {
-  ++link_.packets;
-  if (!decoded && link_.packets > unreliable_first_packets) add_damage();
+  ++part_.packets;
+  if (!decoded && part_.packets > unreliable_first_packets) add_damage();
   if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0) add_damage();
+  part_.failures_since = decoded ? 0 : part_.failures_since + 1;
   if (!decoded) return;
-  if (packet.pos >= 0) link_.decoded_end = packet.pos + packet.size;
-  if (packet.pts == AV_NOPTS_VALUE || seconds_ == link_.start) return;
+  if (packet.pos >= 0) part_.decoded_end = packet.pos + packet.size;
+  // FFmpeg guesses the first timestamps of some streams, so they may jump to the true ones.
+  if (packet.pts == AV_NOPTS_VALUE || seconds_ < part_.start + 2 * slack) return;
   const double end = static_cast<double>(packet.pts) + static_cast<double>(packet.duration);
   const double lead = end * av_q2d(container.stream().time_base) - seconds_;
-  if (lead > link_.clock_lead.value_or(lead) + slack / 2) add_damage();
-  link_.clock_lead = lead;
+  if (lead > part_.clock_lead.value_or(lead) + slack / 2) add_damage();
+  part_.clock_lead = lead;
 }
 
-/// How long the current link should have been, by its header.
+/// How long the current part should have been, by its header.
 double Losses::expected_seconds(const Container& container) const {
   if (const auto stated = container.stated_duration()) return *stated;
   // FFmpeg ignores the duration of a WAV file that is shorter than its header says.
   const auto size = static_cast<double>(container.file().size());
-  return (seconds_ - link_.start) * static_cast<double>(stated_wav_size(container.file())) / size;
+  return (seconds_ - part_.start) * static_cast<double>(stated_wav_size(container.file())) / size;
 }
 
-void Losses::end_link(const Container& container) {
-  const double decoded = seconds_ - link_.start;
+void Losses::end_part(const Container& container, std::int64_t end) {
+  const double decoded = seconds_ - part_.start;
   const double expected = expected_seconds(container);
-  if (decoded < (1 - duration_error) * expected - slack) missing_seconds_ += expected - decoded;
-
-  // With no duration to go by, only the bytes that are left show that the audio ended early.
-  const std::int64_t size = container.file().size();
-  const std::int64_t left = size - link_.decoded_end;
-  if (expected == 0 && link_.decoded_end > 0 && !has_video(container.format()) &&
-      static_cast<double>(left) / static_cast<double>(size) >
-          std::max(largest_trailer, 2 * slack / decoded)) {
-    unreadable_bytes_ += left;
+  if (decoded < (1 - duration_error) * expected - slack) {
+    stated_seconds_ = part_.start + expected;
+    add_damage();
+  } else if (expected == 0 || part_.failures_since > most_trailer_packets) {
+    // The header tells of no loss, so only the bytes that are left can show one.
+    const std::int64_t left = end - part_.decoded_end;
+    const double share = static_cast<double>(left) / static_cast<double>(end);
+    if (part_.decoded_end > 0 && !has_video(container.format()) &&
+        share > std::max(largest_trailer, 2 * slack / decoded))
+      add_unreadable(left);
   }
-  link_ = {.start = seconds_};
-}
-
-void Losses::add_unreadable_link(const FileRange& link) {
-  unreadable_bytes_ += link.size();
-  link_ = {.start = seconds_};
+  part_ = {.start = seconds_};
 }
 
 std::string Losses::note() const {
   std::vector<std::string> parts;
-  if (missing_seconds_ > 0) {
+  if (stated_seconds_ > seconds_ + slack) {
     parts.push_back(fmt::format("only {:.0f} of the {:.0f} seconds that it states can be decoded",
-                                seconds_, seconds_ + missing_seconds_));
+                                seconds_, stated_seconds_));
   }
   // What fails at the very end is usually a tag, or a last frame that was cut.
   const auto places = std::ranges::lower_bound(damage_, seconds_ - slack) - damage_.begin();

@@ -13,33 +13,37 @@ namespace coverseek::audio {
 class Losses {
  public:
   [[nodiscard]] double seconds() const { return seconds_; }
+  /// The offset in the current part just past the last packet that decoded; 0 if none has.
+  [[nodiscard]] std::int64_t decoded_end() const { return part_.decoded_end; }
 
   void add_audio(double seconds) { seconds_ += seconds; }
   /// Something at the present time could not be decoded.
   void add_damage();
   /// Call this after each packet has been through the decoder.
   void add_packet(const Container& container, const AVPacket& packet, bool decoded);
-  /// Call this after the last packet of each link of the file.
-  void end_link(const Container& container);
-  void add_unreadable_link(const FileRange& link);
+  /// Call this after a container's last packet. The bytes from `end` on belong to the next part.
+  void end_part(const Container& container, std::int64_t end);
+  void add_unreadable(std::int64_t bytes) { unreadable_bytes_ += bytes; }
 
   /// For the user. Empty if nothing was lost.
   [[nodiscard]] std::string note() const;
 
  private:
-  struct Link {
+  /// What one container holds. Most files are one part.
+  struct Part {
     double start = 0;
     std::size_t packets = 0;
-    std::int64_t decoded_end = 0;  ///< the offset just past the last packet that decoded
+    std::int64_t decoded_end = 0;
+    std::size_t failures_since = 0;  ///< packets after `decoded_end`
     /// How far the last timestamp was ahead of `seconds_`. It jumps where audio is missing.
     std::optional<double> clock_lead;
   };
 
   [[nodiscard]] double expected_seconds(const Container& container) const;
 
-  Link link_;
+  Part part_;
   double seconds_ = 0;
-  double missing_seconds_ = 0;
+  double stated_seconds_ = 0;  // by the last part that fell short of its header; 0 if none did
   std::int64_t unreadable_bytes_ = 0;
   std::vector<double> damage_;  // when each damaged place starts
 };
