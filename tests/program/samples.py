@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 
 ARRAYS = ("beats_start", "segments_start", "segments_loudness_start", "segments_pitches")
+TAGS = ("artist_name", "release", "title")
 
 
 def chroma_files(folder, count, beats=100, seed=0):
@@ -26,6 +27,7 @@ def msd_song(number, beats=90, **changes):
         "track_id": f"TR{number:016}",
         "title": f"Song {number}",
         "artist_name": "Björk",
+        "release": "Début",
         "beats_start": np.cumsum(random.uniform(0.4, 0.6, beats)),
         "segments_start": np.cumsum(random.uniform(0.1, 0.4, segments)),
         "segments_loudness_start": random.uniform(-60, -5, segments),
@@ -38,8 +40,8 @@ def write_msd(path, *songs, without=(), packed=True):
     """One song, or an aggregate file of several."""
     options = {"compression": "gzip", "compression_opts": 1, "shuffle": True} if packed else {}
     analysis = np.zeros(len(songs), [(f"idx_{n}", "<i4") for n in ARRAYS] + [("track_id", "S32")])
-    metadata = np.zeros(len(songs), [("artist_name", "S1024"), ("title", "S1024")])
-    for table, field in ((analysis, "track_id"), (metadata, "artist_name"), (metadata, "title")):
+    metadata = np.zeros(len(songs), [(name, "S1024") for name in TAGS])
+    for table, field in ((analysis, "track_id"), *((metadata, name) for name in TAGS)):
         table[field] = [song[field].encode() for song in songs]
     with h5py.File(path, "w") as file:
         for name in set(ARRAYS) - set(without):

@@ -68,6 +68,13 @@ def test_a_healthy_file_gets_no_note(coverseek, healthy, name):
     assert_whole(coverseek, name, healthy[name])
 
 
+@pytest.mark.parametrize("output", ["-page_duration 20000000 a.ogg", "a.m2ts"])
+def test_unusual_packing_is_no_damage(coverseek, output):
+    write_wav("song.wav", SAMPLES)
+    ffmpeg(f"-i song.wav {output}")
+    assert_whole(coverseek, output.split()[-1])
+
+
 @pytest.mark.parametrize("offset", [20, 600, 30_000])
 @pytest.mark.parametrize("output", ["a.opus", "a.oga", "a.ogg", "a.mka", "a.m4a", "a.ts"])
 def test_timestamps_may_start_late(coverseek, output, offset):
@@ -86,12 +93,27 @@ def test_timestamps_may_have_a_gap(coverseek, output, gap):
     assert "gap was skipped at 30 s" in notes or "only 60 of the" in notes
 
 
-@pytest.mark.parametrize("kind", ["wav", "aiff", "flac", "mp3", "m4a", "mka", "wv"])
+@pytest.mark.parametrize("kind", ["wav", "w64", "aiff", "flac", "mp3", "m4a", "mka", "wma", "wv"])
 def test_a_file_that_is_cut_short_is_read_with_a_note(coverseek, healthy, kind):
     whole = healthy[f"a.{kind}"]
     chroma, notes = read(coverseek, f"a.{kind}", whole[: len(whole) * 2 // 3])
     assert len(chroma) == pytest.approx(80, abs=8)
     assert "of the 60 seconds that it states" in notes
+
+
+@pytest.mark.parametrize("kind", ["mkv", "avi", "wmv"])
+def test_a_video_that_is_cut_short_gets_a_note(coverseek, kind):
+    write_wav("song.wav", SAMPLES)
+    ffmpeg(f"-i song.wav -f lavfi -i color=s=16x16:r=5:d=60 -c:v mpeg4 whole.{kind}")
+    whole = Path(f"whole.{kind}").read_bytes()
+    assert "that it states" in read(coverseek, f"a.{kind}", whole[: len(whole) // 2])[1]
+
+
+def test_a_fragmented_mp4_that_ends_at_its_damage_gets_a_note(coverseek):
+    write_wav("song.wav", SAMPLES)
+    ffmpeg("-i song.wav -movflags empty_moov -frag_duration 2000000 whole.m4a")
+    whole = Path("whole.m4a").read_bytes()
+    assert read(coverseek, "a.m4a", patched(whole, len(whole) // 2, bytes(50_000)))[1]
 
 
 def test_a_flac_file_that_was_cut_without_encoding(coverseek, healthy):
@@ -122,8 +144,8 @@ SIZES = [
 @pytest.mark.parametrize("factor", [0, 0.25, 1000])
 @pytest.mark.parametrize(("name", "mark", "distance", "form"), SIZES)
 def test_a_size_in_a_header_may_be_wrong(coverseek, healthy, name, mark, distance, form, factor):
-    if factor == 0 and (name, mark) in (("a.w64", b"data"), ("a.aiff", b"SSND")):
-        pytest.skip("FFmpeg 5.1 does not open such a file")
+    if factor == 0 and name in ("a.w64", "a.aiff", "a.au") and mark != b"COMM":
+        pytest.skip("not every FFmpeg opens such a file")
     offset = healthy[name].index(mark) + distance
     (size,) = struct.unpack_from(form, healthy[name], offset)
     wrong = patched(healthy[name], offset, struct.pack(form, int(size * factor) // 8 * 8))

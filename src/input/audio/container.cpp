@@ -34,7 +34,8 @@ Container::Container(const FileRange& file, const std::string& extension, Access
   packets_end_ = avio_tell(input_.get());
 
   for (AVStream* stream : std::span(format->streams, format->nb_streams)) {
-    if (stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO) stream->discard = AVDISCARD_ALL;
+    // A stream of no stated type may yet turn out to be audio.
+    if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO) stream->discard = AVDISCARD_ALL;
   }
   require(avformat_find_stream_info(format, nullptr), "is not audio that can be decoded");
   const int index = av_find_best_stream(format, AVMEDIA_TYPE_AUDIO, -1, -1, nullptr, 0);

@@ -60,12 +60,25 @@ std::int64_t find_restart(const FileRange& file, std::string_view format, std::i
   return file.size();
 }
 
-std::int64_t stated_wav_size(const FileRange& file) {
-  const std::string header = file.bytes(0, 12);
-  if (!header.starts_with("RIFF") || !header.ends_with("WAVE") || header.size() < 12) return 0;
-  const std::int64_t size = AV_RL32(&header[4]);
-  // A writer that streams cannot know the size, and states about 0, 2 or 4 GiB.
-  return size % 0x80000000 > 1024 && size % 0x80000000 < 0x7fff0000 ? size + 8 : 0;
+std::int64_t stated_size(const FileRange& file) {
+  const std::string header = file.bytes(0, 4096);
+  // The 8 bytes at `distance` from the first `mark`, or zeros.
+  const auto field = [&](std::string_view mark, std::size_t distance) -> const char* {
+    const std::size_t at = header.find(mark);
+    const bool whole = at != header.npos && at + distance + 8 <= header.size();
+    return whole ? &header[at + distance] : "\0\0\0\0\0\0\0\0";
+  };
+  std::uint64_t size = 0;
+  if (header.starts_with("RIFF")) size = AV_RL32(field("RIFF", 4));
+  if (header.starts_with("RF64")) size = AV_RL64(field("ds64", 8));
+  if (header.starts_with("riff")) size = AV_RL64(field("riff", 16));  // Wave64
+  if (header.starts_with("\x30\x26\xB2\x75")) size = AV_RL64(field("\xA1\xDC\xAB\x8C", 40));  // ASF
+  if (header.starts_with("\x1A\x45\xDF\xA3"))  // Matroska, whose segment's size takes 7 bytes
+    size = AV_RB64(field("\x18\x53\x80\x67\x01", 4)) % (1ULL << 56);
+  // A writer that streams cannot know the size, and states about 0, 2 GiB, 4 GiB or far more.
+  const std::uint64_t rest = size % 0x80000000;
+  return rest > 1024 && rest < 0x7fff0000 && size < 1ULL << 48 ? static_cast<std::int64_t>(size)
+                                                               : 0;
 }
 
 bool is_trailer(const FileRange& file, std::int64_t offset) {

@@ -17,8 +17,9 @@ std::vector<FileRange> split_chain(const FileRange& file);
 /// header of that format. The size of the file if there is none.
 std::int64_t find_restart(const FileRange& file, std::string_view format, std::int64_t offset);
 
-/// The size in bytes that a WAV file's header states; 0 if it states none.
-std::int64_t stated_wav_size(const FileRange& file);
+/// The size in bytes that the header of a WAV, AVI, ASF or Matroska file states; 0 if it states
+/// none.
+std::int64_t stated_size(const FileRange& file);
 
 /// Whether what follows the samples of a WAV, AIFF or like file, at `offset`, is a chunk, a tag or
 /// padding. If not, it is more samples, and the header states too few.

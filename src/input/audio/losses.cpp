@@ -30,6 +30,12 @@ bool has_video(const AVFormatContext& format) {
   });
 }
 
+/// The duration of a fragmented MP4 file counts only the fragments before any damage.
+bool has_mp4_media_after(const Container& container, std::int64_t offset) {
+  return container.name().starts_with("mov") &&
+         container.file().find("mdat", offset) < container.file().size();
+}
+
 }  // namespace
 
 void Losses::add_damage() {
@@ -42,7 +48,8 @@ void Losses::add_packet(const Container& container, const AVPacket& packet, bool
   if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0) add_damage();
   part_.failures_since = decoded ? 0 : part_.failures_since + 1;
   if (!decoded) return;
-  if (packet.pos >= 0) part_.decoded_end = packet.pos + packet.size;
+  // Packets that share a page all have the offset of that page, or none.
+  part_.decoded_end = std::max(part_.decoded_end, packet.pos) + packet.size;
   // FFmpeg guesses the first timestamps of some streams, so they may jump to the true ones.
   if (packet.pts == AV_NOPTS_VALUE || seconds_ < part_.start + 2 * slack) return;
   const double end = static_cast<double>(packet.pts) + static_cast<double>(packet.duration);
@@ -54,9 +61,10 @@ void Losses::add_packet(const Container& container, const AVPacket& packet, bool
 /// How long the current part should have been, by its header.
 double Losses::expected_seconds(const Container& container) const {
   if (const auto stated = container.stated_duration()) return *stated;
-  // FFmpeg ignores the duration of a WAV file that is shorter than its header says.
+  // FFmpeg may ignore the duration of a file that is shorter than its header says, and that of a
+  // video tells nothing of its audio. The stated size still shows what share is there.
   const auto size = static_cast<double>(container.file().size());
-  return (seconds_ - part_.start) * static_cast<double>(stated_wav_size(container.file())) / size;
+  return (seconds_ - part_.start) * static_cast<double>(stated_size(container.file())) / size;
 }
 
 void Losses::end_part(const Container& container, std::int64_t end) {
@@ -65,13 +73,14 @@ void Losses::end_part(const Container& container, std::int64_t end) {
   if (decoded < (1 - duration_error) * expected - slack) {
     stated_seconds_ = part_.start + expected;
     add_damage();
-  } else if (expected == 0 || part_.failures_since > most_trailer_packets) {
-    // The header tells of no loss, so only the bytes that are left can show one.
+  } else if (!has_video(container.format()) && part_.decoded_end > 0 &&
+             (expected == 0 || part_.failures_since > most_trailer_packets ||
+              has_mp4_media_after(container, part_.decoded_end))) {
+    // The header tells of no loss, so only the bytes that are left can show one. They must be too
+    // many for a trailer, and enough for some seconds of audio.
     const std::int64_t left = end - part_.decoded_end;
     const double share = static_cast<double>(left) / static_cast<double>(end);
-    if (part_.decoded_end > 0 && !has_video(container.format()) &&
-        share > std::max(largest_trailer, 2 * slack / decoded))
-      add_unreadable(left);
+    if (share > std::max(largest_trailer, 2 * slack / decoded)) add_unreadable(left);
   }
   part_ = {.start = seconds_};
 }
