@@ -60,11 +60,11 @@ void Losses::add_packet(const Container& container, const AVPacket& packet, bool
 
 /// How long the current part should have been, by its header.
 double Losses::expected_seconds(const Container& container) const {
-  if (const auto stated = container.stated_duration()) return *stated;
-  // FFmpeg may ignore the duration of a file that is shorter than its header says, and that of a
-  // video tells nothing of its audio. The stated size still shows what share is there.
-  const auto size = static_cast<double>(container.file().size());
-  return (seconds_ - part_.start) * static_cast<double>(stated_size(container.file())) / size;
+  // FFmpeg may drop or shorten the duration of a file that is smaller than its header says, and
+  // that of a video tells nothing of its audio. The stated size still shows what share is there.
+  const double growth = static_cast<double>(stated_size(container.file())) /
+                        static_cast<double>(container.file().size());
+  return std::max(container.stated_duration().value_or(0), (seconds_ - part_.start) * growth);
 }
 
 void Losses::end_part(const Container& container, std::int64_t end) {
