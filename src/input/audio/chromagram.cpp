@@ -60,7 +60,8 @@ void Chromagram::add(std::span<const float> powers) {
 }
 
 std::vector<float> Chromagram::tuning() const {
-  // Each frame's pitches as one arrow, on a circle that goes round once in a semitone.
+  // A circular mean: each frame's peaks add up to a complex number, in which one full turn is a
+  // semitone. Its angle is how far the frame is out of tune.
   std::array<std::complex<float>, steps> directions;
   for (std::size_t i = 0; i < steps; ++i)
     directions[i] = std::polar(1.0F, turn * static_cast<float>(i) / steps);

@@ -55,7 +55,7 @@ std::vector<float> OnsetEnvelope::strengths() const {
 
   std::vector<float> squares(values.size());
   std::ranges::transform(values, values, squares.begin(), std::multiplies());
-  // Music has a variance of 10 or more. The 1 keeps a drone's flicker from being blown up.
+  // Music has a variance of 10 or more. Adding 1 keeps the tiny changes of a steady sound small.
   std::ranges::transform(
       values, moving_mean<double>(squares, frames_in(10)), values.begin(),
       [](float value, float variance) { return value / std::sqrt(variance + 1); });

@@ -11,15 +11,16 @@ namespace coverseek::audio {
 namespace {
 
 constexpr std::size_t shortest_lag = 28;  // 268 beats a minute
-constexpr std::size_t longest_lag = 150;  // 50
+constexpr std::size_t longest_lag = 150;  // 50 beats a minute
 constexpr std::size_t lags = longest_lag - shortest_lag + 1;
 constexpr std::size_t block = 500;  // frames that share a tempo: 4 seconds
 
 constexpr double preferred_lag = 60 * onset_rate / 120;
 constexpr double preference_octaves = 0.7;
-/// In units of a block's score, which is about 0.5 for a clear beat.
+/// What it costs to jump to any other tempo, and to move to the next lag. Both are in units of a
+/// block's score, which is about 0.5 for a clear beat.
 constexpr float cost_of_change = 2;
-constexpr float cost_of_drift = 0.1;  // by one lag
+constexpr float cost_of_drift = 0.1;
 
 using Scores = std::array<float, lags>;
 
@@ -39,7 +40,7 @@ Scores score_block(std::span<const float> strengths, std::size_t first) {
   for (std::size_t lag = shortest_lag; lag <= longest_lag; ++lag) {
     const double octaves = std::log2(static_cast<double>(lag) / preferred_lag) / preference_octaves;
     const float support = correlation[lag] + around(2 * lag, 1) / 2 + around(4 * lag, 2) / 2;
-    // The small constant decides when there are no onsets at all.
+    // The small constant lets the preferred tempo win where there are no onsets at all.
     scores[lag - shortest_lag] =
         static_cast<float>(std::exp(-octaves * octaves / 2) * (support / block + 0.01));
   }
