@@ -50,6 +50,9 @@ endif()
 if(COVERSEEK_AUDIO AND NOT COVERSEEK_HAS_AUDIO)
   message(STATUS "No FFmpeg 5.1 or newer: building without the audio reader")
 endif()
+if(COVERSEEK_HAS_AUDIO)
+  require_module(taglib taglib>=1.12 libtag1-dev)
+endif()
 
 if(COVERSEEK_PYTHON)
   require_package(Python python3-dev 3.10 COMPONENTS Interpreter Development.Module)
@@ -57,7 +60,7 @@ endif()
 
 # pip shows nothing of a build that succeeds, so what is otherwise optional must fail it.
 if(SKBUILD AND COVERSEEK_AUDIO)
-  require(COVERSEEK_HAS_AUDIO "libavcodec-dev;libavformat-dev;libswresample-dev")
+  require(COVERSEEK_HAS_AUDIO "libavcodec-dev;libavformat-dev;libswresample-dev;libtag1-dev")
 endif()
 
 if(missing_packages)
