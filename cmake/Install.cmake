@@ -36,6 +36,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SECTION sound)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS # to link the library
-    "libdeflate-dev, libfmt-dev, libhwy-dev, libsqlite3-dev, libtbb-dev, libxxhash-dev, pkg-config")
+    "libdeflate-dev, libfmt-dev, libhwy-dev, libsqlite3-dev, libtbb-dev, libutf8proc-dev, \
+libxxhash-dev, pkg-config")
   include(CPack)
 endif()

@@ -1,6 +1,6 @@
 #include "kernels/memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

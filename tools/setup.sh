@@ -22,7 +22,8 @@ install_packages() {
 install_build_packages() {
   install_packages g++ cmake ninja-build pkg-config libcli11-dev libdeflate-dev libfmt-dev \
     libhdf5-dev libhwy-dev liblapacke-dev libopenblas-dev libsqlite3-dev libtbb-dev libxxhash-dev \
-    nlohmann-json3-dev libeigen3-dev libavcodec-dev libavformat-dev libswresample-dev
+    libutf8proc-dev nlohmann-json3-dev libeigen3-dev libavcodec-dev libavformat-dev \
+    libswresample-dev libtag1-dev
 }
 
 # Installs these packages from PyPI into build/venv.

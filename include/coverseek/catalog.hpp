@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -40,6 +41,10 @@ class Catalog {
   static Catalog open(const std::filesystem::path& folder);
   /// A new catalog needs a folder that is missing or empty.
   static Catalog open_or_create(const std::filesystem::path& folder);
+  /// Opens or creates the catalog for a job that fills it. If the job throws before it has stored
+  /// anything, a catalog that was made for it is deleted again.
+  static Catalog fill(const std::filesystem::path& folder,
+                      const std::function<void(const Catalog&)>& job);
 
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] CatalogInfo info() const;

@@ -17,8 +17,6 @@ struct EmbedOptions {
   std::optional<std::filesystem::path> output;
 };
 
-std::filesystem::path ids_file_of(std::filesystem::path output);
-
 /// Counts of tracks.
 struct EmbedReport {
   std::size_t embedded = 0;

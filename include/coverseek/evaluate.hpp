@@ -30,7 +30,8 @@ struct Coverage {
   std::size_t trained_on = 0;  ///< the queries whose clique the model was trained on
   std::size_t rerank = 0;      ///< how many candidates each query was aligned with
   std::string device;
-  std::string first_absent;  ///< as the list names it
+  std::string first_absent;   ///< as the list names it
+  std::size_t identical = 0;  ///< the queries with a cover that has the very same chroma
 };
 
 struct QueryRanks {

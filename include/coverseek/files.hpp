@@ -18,6 +18,9 @@ enum class OutputKind : std::uint8_t { chroma, vectors, ids, model, cliques, rep
 /// Every function that writes a file checks this itself; call it first to fail before a long job.
 void check_output(const std::filesystem::path& path, OutputKind kind);
 
+/// Where the ids of the vectors in X.npy go: X.ids.txt.
+std::filesystem::path ids_file_of(std::filesystem::path vectors);
+
 /// Writes beats × 12 as an .npy file of float32.
 void write_chroma(Chroma chroma, const std::filesystem::path& path);
 

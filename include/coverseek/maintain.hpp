@@ -5,7 +5,8 @@
 
 namespace coverseek {
 
-/// Removes all the named tracks, or throws and removes none. Returns how many went.
+/// Removes all the named tracks, or throws and removes none. A name that is no track's may be that
+/// of a folder, which need not exist any more. Returns how many tracks went.
 std::size_t remove_tracks(const Catalog& catalog, const Names& names,
                           const Runtime& runtime = Runtime());
 

@@ -39,6 +39,9 @@ class Runtime {
   /// Tells the user of something that did not stop the job.
   void notice(const std::string& message) const;
 
+  /// How many a job may use.
+  [[nodiscard]] std::size_t threads() const;
+
   /// "cuda" once a job has taken the GPU and for as long as that works, and else "cpu".
   [[nodiscard]] std::string device() const;
 

@@ -21,6 +21,9 @@ struct Match {
   std::string artist;
   double distance = 0;
   std::optional<Alignment> alignment;  ///< if it was reranked; A is the query
+  std::string album;
+  std::string composer;
+  std::string isrc;
 };
 
 struct Answer {
@@ -61,8 +64,8 @@ class AnswerSink {
   Batches take_;
 };
 
-/// Ranks the tracks that a catalog had when this was made, exactly. A query that is
-/// one of them is left out of its own answer. `k` may exceed their number.
+/// Ranks a catalog's tracks, exactly. Each search sees the tracks that the catalog has when it
+/// starts. A query that is one of them is left out of its own answer. `k` may exceed their number.
 class Searcher {
  public:
   /// The first search computes the vectors that the catalog lacks. It keeps them there, unless the
@@ -84,6 +87,8 @@ class Searcher {
 
  private:
   class State;
+  State& current();
+
   std::unique_ptr<State> state_;
 };
 

@@ -18,7 +18,9 @@ Comparison compare(const Track& a, const Track& b, const Runtime& runtime) {
       prepare_sections(std::array<Chroma, 2>{a.chroma, b.chroma}, context.workers());
   context.expect_work(pair_work * static_cast<double>(both[0].size() * both[1].size()));
   const Pair pair{0, 1};
+  const Progress progress(runtime, "aligning", 1);
   const BestHypothesis best = align_pairs(both, both, {&pair, 1}, aligner_of(runtime), runtime)[0];
+  progress.reach(1);
   if (best.score == 0) {
     for (const Track* track : {&a, &b}) notice_if_featureless(track->id, track->chroma, runtime);
   }

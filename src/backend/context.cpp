@@ -12,7 +12,9 @@ constexpr double multiply_adds_to_open_gpu = 1e11;
 }  // namespace
 
 Context::Context(RuntimeOptions options)
-    : options_(std::move(options)), workers_(options_.threads), cpu_(open_cpu(workers_)) {
+    : options_(std::move(options)),
+      workers_(options_.threads, [this] { allow_interruption(); }),
+      cpu_(open_cpu(workers_)) {
   if (options_.device == Device::cuda) gpu();
 }
 
@@ -33,6 +35,10 @@ void Context::expect_work(double multiply_adds) {
   }
 }
 
+void Context::allow_interruption() const {
+  if (outermost_ != nullptr) outermost_->show();
+}
+
 void Context::give_up_gpu(const GpuError& error) {
   if (options_.device == Device::cuda) throw error;
   if (!std::exchange(gave_up_gpu_, true) && options_.on_notice)
@@ -51,7 +57,7 @@ Progress::~Progress() {
 
 void Progress::reach(std::size_t done) const {
   done_ = done;
-  (context_.outermost_ != nullptr ? context_.outermost_ : this)->show();
+  context_.outermost_ != nullptr ? context_.allow_interruption() : show();
 }
 
 void Progress::show() const {
@@ -68,6 +74,8 @@ Device parse_device(std::string_view name) {
 
 Runtime::Runtime(RuntimeOptions options)
     : context_(std::make_shared<Context>(std::move(options))) {}
+
+std::size_t Runtime::threads() const { return context_->workers().size(); }
 
 std::string Runtime::device() const { return context_->device().name(); }
 

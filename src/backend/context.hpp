@@ -43,6 +43,10 @@ class Context {
     return job(*cpu_);
   }
 
+  /// Shows the current stage again, so that the callback can end the job. The workers' loops do
+  /// this, and so must anything else that takes long, on the job's own thread.
+  void allow_interruption() const;
+
  private:
   friend class Progress;
 
@@ -96,6 +100,8 @@ class Progress {
   void reach(std::size_t done) const;
 
  private:
+  friend class Context;
+
   void show() const;
 
   Context& context_;
@@ -103,10 +109,6 @@ class Progress {
   std::size_t total_;
   mutable std::size_t done_ = 0;
 };
-
-/// Shows the current stage again. Anything that can take long without making progress calls this
-/// several times a second, on the job's own thread, so that the callback can end the job.
-inline void allow_interruption(const Runtime& runtime) { const Progress none(runtime, "", 0); }
 
 /// Calls `run` with consecutive spans of at most `size` items, and shows the progress.
 template <class Range, class Run>

@@ -91,7 +91,7 @@ void check_output(const fs::path& path, OutputKind kind) {
   check_writable(path);
   if (const auto old = old_content(path)) check_content(path, kind, old->bytes());
   if (kind == OutputKind::vectors && has_room_for_ids(path)) {
-    check_output(ids_beside(path), OutputKind::ids);
+    check_output(ids_file_of(path), OutputKind::ids);
   }
 }
 
@@ -101,7 +101,7 @@ void write_output(const fs::path& path, OutputKind kind,
   replace_file(path, produce);
 }
 
-fs::path ids_beside(fs::path vectors) {
+fs::path ids_file_of(fs::path vectors) {
   if (vectors.extension() == ".npy") vectors.replace_extension();
   return vectors += ids_suffix;
 }
@@ -110,7 +110,7 @@ void write_vectors(const fs::path& path, std::string_view ids,
                    const std::function<void(const Writer&)>& produce) {
   check_output(path, OutputKind::vectors);
   if (!has_room_for_ids(path)) return replace_file(path, produce);
-  const fs::path ids_path = ids_beside(path);
+  const fs::path ids_path = ids_file_of(path);
   if (const auto old = old_content(ids_path)) {
     const std::string_view old_ids = text_in(old->bytes());
     if (old_ids != ids && !has_rows_for(path, old_ids)) {

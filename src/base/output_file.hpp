@@ -11,9 +11,6 @@ namespace coverseek {
 void write_output(const std::filesystem::path& path, OutputKind kind,
                   const std::function<void(const Writer&)>& produce);
 
-/// Where the ids of the vectors in X.npy go: X.ids.txt.
-std::filesystem::path ids_beside(std::filesystem::path vectors);
-
 /// Writes vectors to `path`, and `ids`, which has a line for each row, beside them. An old list is
 /// replaced only if it belongs to the old vectors or equals `ids`; otherwise nothing is written.
 /// A device or a descriptor, such as /dev/stdout, gets no list.

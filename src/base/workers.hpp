@@ -11,7 +11,10 @@ class Workers {
  public:
   /// 0 threads means one for each core that the affinity mask and a container's CPU quota allow.
   /// That is also the most.
-  explicit Workers(std::size_t threads = 0);
+  ///
+  /// While a loop runs, the thread that started it calls `poll` between items, about twenty times a
+  /// second. That can end a long loop by throwing.
+  explicit Workers(std::size_t threads = 0, std::function<void()> poll = {});
   ~Workers();
 
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -27,6 +30,7 @@ class Workers {
  private:
   struct Arena;
   std::size_t size_;
+  std::function<void()> poll_;
   std::unique_ptr<Arena> arena_;
 };
 

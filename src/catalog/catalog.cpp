@@ -69,6 +69,26 @@ Catalog Catalog::open_or_create(const std::filesystem::path& folder) {
   return Catalog(std::make_shared<Store>(folder, true));
 }
 
+Catalog Catalog::fill(const std::filesystem::path& folder,
+                      const std::function<void(const Catalog&)>& job) {
+  std::error_code ignored;
+  const bool had_folder = exists(folder, ignored),
+             had_catalog = exists(folder / database_name, ignored);
+  Catalog catalog = open_or_create(folder);
+  try {
+    job(catalog);
+  } catch (...) {
+    const auto lock = had_catalog ? std::nullopt : WriteLock::attempt(catalog.store());
+    if (lock && catalog.store().db().number("SELECT max(key) FROM tracks") == 0) {
+      for (const char* name : {shard_folder_name, database_name, lock_name})
+        remove(folder / name, ignored);
+      if (!had_folder) remove(folder, ignored);
+    }
+    throw;
+  }
+  return catalog;
+}
+
 std::size_t Catalog::size() const {
   return store_->db().number("SELECT sum(tracks) FROM front_ends");
 }

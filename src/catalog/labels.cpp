@@ -27,7 +27,8 @@ void TrackLabels::load(std::span<const std::uint32_t> rows) {
   const sql::Transaction snapshot(store_.db(), sql::Transaction::read);
   std::size_t found = 0;
   store_.db().scan<Key>(
-      "SELECT key, id, title, artist FROM tracks WHERE key >= ? ORDER BY key",
+      "SELECT key, id, title, artist, album, composer, isrc FROM tracks WHERE key >= ? ORDER BY "
+      "key",
       picked(keys_, wanted), [&](std::size_t i, const sql::Cursor& row) {
         starts_[wanted[i]] = text_.size();
         for (int column = 1; column <= label_fields; ++column) {
@@ -48,7 +49,7 @@ TrackLabels::Label TrackLabels::operator[](std::uint32_t row) const {
     next += sizeof length + length;
     return std::string_view(next - length, length);
   };
-  return {field(), field(), field()};
+  return {field(), field(), field(), field(), field(), field()};
 }
 
 std::vector<std::uint32_t> TrackLabels::rows_by_id() {

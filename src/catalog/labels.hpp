@@ -16,6 +16,9 @@ class TrackLabels {
     std::string_view id;
     std::string_view title;
     std::string_view artist;
+    std::string_view album;
+    std::string_view composer;
+    std::string_view isrc;
   };
 
   /// `keys` must outlive this.
@@ -24,6 +27,9 @@ class TrackLabels {
   void load(std::span<const std::uint32_t> rows);
   /// The row must have been loaded. The result lasts until the next `load`.
   Label operator[](std::uint32_t row) const;
+
+  /// Starts to bring a label into the cache.
+  void prefetch(std::uint32_t row) const { __builtin_prefetch(&text_[starts_[row]]); }
 
   /// Loads all the rows, and returns them in the order of their ids.
   std::vector<std::uint32_t> rows_by_id();

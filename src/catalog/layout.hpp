@@ -9,8 +9,9 @@ namespace coverseek {
 
 inline constexpr int application_id = 0x43565253;  // "CVRS"
 
-/// Numbers a catalog's tracks from 1, without gaps. A key always means the same chroma: a track
-/// that changes is retired, and comes back under a new key.
+/// Numbers a catalog's tracks from 1, without gaps. A key always means the same chroma. A track
+/// whose chroma changes gets a new key, and its old row is *retired*, as that of a removed track
+/// is. If that chroma turns up again, the row comes back to life with all its data.
 using Key = std::uint32_t;
 
 /// Script i takes a catalog from format i to format i + 1, and a new catalog goes through them all.
@@ -83,6 +84,20 @@ UPDATE shards SET side_rows = rows;
 
 -- No name that a user gives can be mistaken for a model's hash.
 UPDATE data_sets SET id = 'imported,' || id WHERE imported;
+
+ALTER TABLE tracks ADD COLUMN album TEXT NOT NULL DEFAULT '';
+ALTER TABLE tracks ADD COLUMN composer TEXT NOT NULL DEFAULT '';
+ALTER TABLE tracks ADD COLUMN isrc TEXT NOT NULL DEFAULT '';
+ALTER TABLE sources ADD COLUMN inode INTEGER;
+CREATE INDEX retired_by_fingerprint ON tracks (fingerprint, id) WHERE NOT live;
+
+-- The tracks that are one recording with some other track: see catalog/recordings.hpp.
+CREATE TABLE recordings (track INTEGER PRIMARY KEY, first_track INTEGER NOT NULL);
+CREATE INDEX recordings_by_first_track ON recordings (first_track);
+INSERT INTO recordings SELECT key, first_track FROM (
+  SELECT fingerprint, min(key) AS first_track FROM tracks WHERE live AND stem IS NOT NULL
+  GROUP BY fingerprint HAVING count(*) > 1
+) CROSS JOIN tracks USING (fingerprint) WHERE live AND stem IS NOT NULL AND beats > 0;
 )"};
 
 inline constexpr int catalog_format = migrations.size();

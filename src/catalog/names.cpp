@@ -3,16 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
+#include <functional>
 #include <set>
 
 #include "base/fail.hpp"
 #include "base/paths.hpp"
+#include "base/text.hpp"
 
 namespace coverseek {
 namespace {
 
-/// A name as a tail of a path: lists made on Windows or by `find` name the same files.
+/// A name as a tail of a path: lists made on Windows, on macOS or by `find` name the same files.
 std::string as_tail(std::string name) {
+  name = normalized(name);
   std::ranges::replace(name, '\\', '/');
   while (name.starts_with("./")) name.erase(0, 2);
   return name;
@@ -34,6 +38,31 @@ void for_each_tail(std::string_view path, Visit visit) {
   }
 }
 
+/// A full path from Windows starts with folders that this machine does not have. This takes the
+/// same number of folders off all the names on each drive: the fewest with which `any_fits` those
+/// names.
+Names without_windows_roots(Names names, const std::function<bool(const Names&)>& any_fits) {
+  std::map<char, std::vector<std::size_t>> drives;  // with '\\' for network shares
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::string& name = names[i];
+    const bool has_drive = name.size() > 3 && name[1] == ':' && (name[2] == '\\' || name[2] == '/');
+    if (has_drive || name.starts_with("\\\\")) drives[name[0]].push_back(i);
+  }
+  for (const auto& [drive, places] : drives) {
+    Names tails = picked(names, places);
+    for (bool shorter = true; shorter && !any_fits(tails);) {
+      shorter = false;
+      for (std::string& tail : tails) {
+        const std::size_t slash = tail.find_first_of("\\/");
+        shorter = shorter || slash != tail.npos;
+        tail.erase(0, slash + 1);
+      }
+    }
+    for (std::size_t i = 0; i < places.size(); ++i) names[places[i]] = tails[i];
+  }
+  return names;
+}
+
 class Finder {
  public:
   explicit Finder(const Store& store)
@@ -42,7 +71,7 @@ class Finder {
   /// For a name that is no track's id.
   Key operator()(const std::string& name) {
     const std::string tail = as_tail(name);
-    if (const Key key = has_path_ids_ ? by_path_tail(name, tail) : 0) return key;
+    if (const Key key = by_tail(name, tail)) return key;
     if (const Key key = by_source_tail(tail)) return key;
     return is_track_file(name) ? by_source(path_id(name)) : 0;
   }
@@ -50,10 +79,16 @@ class Finder {
  private:
   using Tails = std::unordered_multimap<std::string, std::pair<std::string, Key>>;
 
-  Key by_path_tail(const std::string& name, const std::string& tail) {
+  Key by_tail(const std::string& name, const std::string& tail) {
     std::map<std::string, Key> fitting;
     for (const auto stem : {file_name(tail), without_extension(file_name(tail))}) {
+      if (!has_path_ids_) break;
       const auto [first, end] = with_stem(std::string(stem)).equal_range(tail);
+      for (auto entry = first; entry != end; ++entry) fitting.insert(entry->second);
+    }
+    if (!std::ranges::all_of(tail, isascii)) {
+      if (const Key key = key_of(store_, tail)) return key;
+      const auto [first, end] = unnormalized().equal_range(tail);
       for (auto entry = first; entry != end; ++entry) fitting.insert(entry->second);
     }
     if (fitting.size() > 1) fail_as_ambiguous(name, fitting);
@@ -68,7 +103,8 @@ class Finder {
     bool fits = false;
     for (const auto& path :
          db_.column<std::string>("SELECT path FROM sources WHERE track = ?", key)) {
-      for_each_tail(path, [&](std::string_view other) { fits = fits || other == tail; });
+      for_each_tail(normalized(path),
+                    [&](std::string_view other) { fits = fits || other == tail; });
     }
     return fits ? key : 0;
   }
@@ -90,6 +126,22 @@ class Finder {
     return latest_.size() < 100 ? latest_ : stems_[stem] = std::move(latest_);
   }
 
+  /// The normalized tails of the ids that are not in normal form, such as those that macOS saved.
+  const Tails& unnormalized() {
+    if (unnormalized_) return *unnormalized_;
+    Tails& tails = unnormalized_.emplace();
+    for (auto row = db_.query("SELECT id, key, stem IS NOT NULL FROM tracks WHERE live");
+         row.next();) {
+      const std::string normal = normalized(row.get<std::string_view>(0));
+      if (normal == row.get<std::string_view>(0)) continue;
+      const auto add = [&](std::string_view tail) {
+        tails.emplace(tail, std::pair(row.get<std::string>(0), row.get<Key>(1)));
+      };
+      row.get<bool>(2) ? for_each_tail(normal, add) : add(normal);
+    }
+    return tails;
+  }
+
   [[noreturn]] static void fail_as_ambiguous(const std::string& name,
                                              const std::map<std::string, Key>& fitting) {
     std::vector<std::string> shown;
@@ -105,22 +157,26 @@ class Finder {
   bool has_path_ids_ = db_.number("SELECT 1 FROM tracks WHERE live AND stem IS NOT NULL") != 0;
   std::unordered_map<std::string, Tails> stems_;
   Tails latest_;
+  std::optional<Tails> unnormalized_;
 };
 
 }  // namespace
 
-NameSet::NameSet(const Names& names) {
+NameSet::NameSet(const Names& listed, std::span<const std::string> paths) {
+  const Names names =
+      paths.empty() ? listed : without_windows_roots(listed, [&](const Names& tails) {
+        return std::ranges::any_of(paths, std::bind_front(&NameSet::matches, NameSet(tails)));
+      });
   for (std::size_t i = 0; i < names.size(); ++i) {
     const std::string tail = as_tail(names[i]);
-    names_.emplace(names[i], i);
-    if (tail != names[i]) names_.emplace(tail, i);
-    if (is_track_file(names[i])) names_.emplace(path_id(names[i]), i);
+    names_.emplace(tail, i);
+    if (is_track_file(names[i])) names_.emplace(as_tail(path_id(names[i])), i);
   }
 }
 
 std::vector<std::size_t> NameSet::fitting(std::string_view id) const {
   std::set<std::size_t> found;
-  for_each_tail(id, [&](std::string_view tail) {
+  for_each_tail(as_tail(std::string(id)), [&](std::string_view tail) {
     const auto [first, end] = names_.equal_range(std::string(tail));
     for (auto entry = first; entry != end; ++entry) found.insert(entry->second);
   });
@@ -130,9 +186,15 @@ std::vector<std::size_t> NameSet::fitting(std::string_view id) const {
 Keys find_tracks(const Store& store, std::span<const std::string> names) {
   Finder find(store);
   Keys keys = keys_of(store, names);
+  std::vector<std::size_t> open;
+  Names rest;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (keys[i] == 0) keys[i] = find(names[i]);
+    if (keys[i] == 0) rest.push_back(names[open.emplace_back(i)]);
   }
+  rest = without_windows_roots(std::move(rest), [&](const Names& tails) {
+    return std::ranges::any_of(tails, std::ref(find));
+  });
+  for (std::size_t i = 0; i < open.size(); ++i) keys[open[i]] = find(rest[i]);
   return keys;
 }
 

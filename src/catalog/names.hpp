@@ -1,7 +1,8 @@
 #pragma once
 
 // How lists and options name tracks: by id, or by a tail of a file's path that starts at a folder
-// or at the file's name, with or without the extension.
+// or at the file's name, with or without the extension. Names that differ only in their Unicode
+// form are the same.
 
 #include <optional>
 #include <span>
@@ -18,7 +19,8 @@ namespace coverseek {
 /// Tells whether any of many names fits a path or an id, without a catalog.
 class NameSet {
  public:
-  explicit NameSet(const Names& names);
+  /// Full paths from Windows fit only if the `paths` that they are meant for are given.
+  explicit NameSet(const Names& listed, std::span<const std::string> paths = {});
   /// Which of the names fit, ascending.
   [[nodiscard]] std::vector<std::size_t> fitting(std::string_view id) const;
   [[nodiscard]] bool matches(std::string_view id) const { return !fitting(id).empty(); }

@@ -23,10 +23,16 @@ std::vector<std::size_t> shape_of(const Series::Array& array, std::size_t rows) 
 
 Shard::Shard(const Store& store, const Series& series, const Entry& entry)
     : entry_(entry), name_(array_path(store, entry.number, series.main)), remedy_(series.remedy) {
+  // A local file stays readable when it is deleted. On a file server, a mapped one ends the process
+  // with SIGBUS once another machine deletes it, as happens to a small shard that is joined.
+  const bool may_vanish =
+      entry.rows * series.main.row_bytes() < settled_bytes && store.is_on_network();
+  copies_.reserve(2);
   const auto map = [&](const Series::Array& array, std::size_t rows) {
     const fs::path path = array_path(store, entry.number, array);
     try {
-      const Bytes file = files_.emplace_back(path).bytes();
+      const Bytes file = may_vanish ? bytes_of(copies_.emplace_back(read_file(path, SIZE_MAX)))
+                                    : files_.emplace_back(path).bytes();
       const std::string header = npy_header(array.type, shape_of(array, rows));
       if (file.size() != header.size() + rows * array.row_bytes() ||
           !text_in(file).starts_with(header)) {
@@ -111,6 +117,14 @@ void append_rows(const WriteLock& lock, const Series& series, Bytes main, Bytes 
   write_array(series.main, rows, mains);
   write_array(series.side, side_rows, sides);
   sync_folder(store.shard_folder());
+}
+
+void delete_files(const WriteLock& lock, const Series& series) {
+  std::error_code ignored;
+  for (const Shard::Entry& entry : list_shards(lock.store(), series)) {
+    for (const Series::Array& array : {series.main, series.side})
+      fs::remove(array_path(lock.store(), entry.number, array), ignored);
+  }
 }
 
 }  // namespace coverseek

@@ -31,7 +31,7 @@ struct Series {
 
 inline const Series chroma_series{0, {"chroma", "<u2", 12}, {"times", "<f4", 1}, start_again};
 
-/// A shard, mapped. It stays readable when a writer has replaced it.
+/// A shard, in memory. It stays readable when a writer has replaced it.
 class Shard {
  public:
   struct Entry {
@@ -56,6 +56,7 @@ class Shard {
   std::string name_;
   std::string remedy_;
   std::vector<MappedFile> files_;
+  std::vector<std::string> copies_;
   Bytes main_;
   Bytes side_;
 };
@@ -69,5 +70,8 @@ std::size_t series_rows(const Store& store, const Series& series);
 /// Writes and syncs the rows, inside a `commit`. Small shards at the end of the series are joined
 /// with the new one, so that any number of small appends leaves only a few.
 void append_rows(const WriteLock& lock, const Series& series, Bytes main, Bytes side);
+
+/// Deletes the files of all the shards, and leaves them listed.
+void delete_files(const WriteLock& lock, const Series& series);
 
 }  // namespace coverseek

@@ -13,10 +13,12 @@ std::vector<std::vector<Source>> scan_sources(const Store& store, const char* st
   const sql::Transaction snapshot(store.db(), sql::Transaction::read);
   std::vector<std::vector<Source>> sources(wanted.size());
   store.db().scan(statement, wanted, [&](std::size_t i, const sql::Cursor& row) {
-    sources[i].push_back({row.get<std::string>(1),
-                          {row.get<std::int64_t>(2), row.get<std::int64_t>(3)},
-                          row.get<std::string>(4),
-                          row.get<std::string>(5)});
+    sources[i].push_back(
+        {row.get<std::string>(1),
+         {row.get<std::int64_t>(2), row.get<std::int64_t>(3), row.get<std::int64_t>(6)},
+         row.get<Key>(7),
+         row.get<std::string>(4),
+         row.get<std::string>(5)});
   });
   return sources;
 }
@@ -26,7 +28,8 @@ std::vector<std::vector<Source>> scan_sources(const Store& store, const char* st
 std::optional<Stamp> Stamp::of(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) return {};
-  return Stamp{status.st_size, status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
+  return Stamp{status.st_size, status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec,
+               static_cast<std::int64_t>(status.st_ino)};
 }
 
 bool is_gone(const std::string& path) {
@@ -35,24 +38,33 @@ bool is_gone(const std::string& path) {
 
 std::vector<std::vector<Source>> tracks_from(const Store& store,
                                              std::span<const std::string> paths) {
-  return scan_sources(store,
-                      "SELECT path, path, size, modified, id, front_end FROM sources CROSS JOIN "
-                      "tracks ON key = track "
-                      "WHERE path >= ? ORDER BY path",
-                      paths);
+  return scan_sources(
+      store,
+      "SELECT path, path, size, modified, id, front_end, inode, track FROM sources CROSS JOIN "
+      "tracks ON key = track "
+      "WHERE path >= ? ORDER BY path",
+      paths);
 }
 
 std::vector<std::vector<Source>> files_of(const Store& store, std::span<const Key> keys) {
   return scan_sources(
       store,
       "SELECT track, path, size, modified * (NOT EXISTS "
-      "(SELECT 1 FROM sources WHERE path = own.path AND track != own.track)), '', '' "
+      "(SELECT 1 FROM sources WHERE path = own.path AND track != own.track)), '', '', inode, track "
       "FROM sources AS own WHERE track >= ? ORDER BY track",
       keys);
 }
 
+std::vector<std::pair<std::int64_t, std::int64_t>> shared_stamps(const Store& store) {
+  std::vector<std::pair<std::int64_t, std::int64_t>> stamps;
+  auto row = store.db().query(
+      "SELECT size, modified FROM sources GROUP BY 1, 2 HAVING min(path) != max(path)");
+  while (row.next()) stamps.emplace_back(row.get<std::int64_t>(0), row.get<std::int64_t>(1));
+  return stamps;
+}
+
 std::vector<std::string> files_under(const Store& store, const std::string& folder) {
-  const std::string start = folder == "/" ? "" : folder;
+  const std::string start = folder.substr(0, folder.find_last_not_of('/') + 1);
   return store.db().column<std::string>(  // '0' is the byte after '/'
       "SELECT DISTINCT path FROM sources WHERE path > ? AND path < ? ORDER BY path", start + '/',
       start + '0');

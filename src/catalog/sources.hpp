@@ -11,14 +11,19 @@
 
 namespace coverseek {
 
-/// A file's size and time of change. While they stay the same, it is not read again.
+/// What tells, without reading it, whether a file has changed.
 struct Stamp {
   std::int64_t size = 0;
   std::int64_t modified = 0;
+  /// It tells apart files that are alike in the other two. It says nothing by itself, as some file
+  /// systems number their files anew at each mount.
+  std::int64_t inode = 0;
 
   /// Empty if the file cannot be reached.
   static std::optional<Stamp> of(const std::string& path);
-  bool operator==(const Stamp&) const = default;
+  [[nodiscard]] std::pair<std::int64_t, std::int64_t> size_and_time() const {
+    return {size, modified};
+  }
 };
 
 /// True only if the system says that there is no such file, and not if it cannot tell.
@@ -28,6 +33,7 @@ bool is_gone(const std::string& path);
 struct Source {
   std::string path;
   Stamp stamp;  ///< `modified` is 0 if the file has to be read again
+  Key key;
   std::string id;
   std::string front_end;
 };
@@ -39,6 +45,9 @@ std::vector<std::vector<Source>> tracks_from(const Store& store,
 /// The files that each track came from. A file of many tracks comes without its stamp, since
 /// whoever copies one track may not have the others.
 std::vector<std::vector<Source>> files_of(const Store& store, std::span<const Key> keys);
+
+/// Each `size_and_time` that several of the catalog's files have.
+std::vector<std::pair<std::int64_t, std::int64_t>> shared_stamps(const Store& store);
 
 /// The catalog's files in a folder and in those under it, sorted.
 std::vector<std::string> files_under(const Store& store, const std::string& folder);

@@ -91,6 +91,13 @@ void Database::roll_back() const noexcept {
 }
 
 std::int64_t Database::last_row() const { return sqlite3_last_insert_rowid(connection_.get()); }
+
+Version Database::version() const {
+  int moved = 0;
+  sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return {number("PRAGMA data_version"), sqlite3_total_changes64(connection_.get()), moved != 0};
+}
+
 bool Database::is_read_only() const { return sqlite3_db_readonly(connection_.get(), "main") != 0; }
 bool Database::in_transaction() const { return sqlite3_get_autocommit(connection_.get()) == 0; }
 

@@ -50,6 +50,15 @@ class Cursor {
   std::unique_ptr<sqlite3_stmt, void (*)(sqlite3_stmt*)> statement_;
 };
 
+/// The state of a database, as one connection sees it.
+struct Version {
+  std::int64_t others_changes;
+  std::int64_t own_changes;
+  bool replaced;  ///< its path no longer leads to the file that is open
+
+  bool operator==(const Version&) const = default;
+};
+
 /// A connection for one thread at a time. Statements are string literals, prepared once, and
 /// values reach them only as parameters.
 class Database {
@@ -122,6 +131,7 @@ class Database {
   void roll_back() const noexcept;
 
   [[nodiscard]] std::int64_t last_row() const;
+  [[nodiscard]] Version version() const;
   [[nodiscard]] bool is_read_only() const;
   [[nodiscard]] bool in_transaction() const;
   [[noreturn]] void fail() const;

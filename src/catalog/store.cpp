@@ -1,7 +1,9 @@
 #include "catalog/store.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/file.h>
+#include <sys/statfs.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -60,6 +62,17 @@ void migrate(const sql::Database& db, const fs::path& folder) {
   transaction.commit();
 }
 
+bool is_network_folder(const fs::path& folder) {
+  constexpr std::uint32_t lustre = 0x0bd00bd0, gpfs = 0x47504653, beegfs = 0x19830326;
+  constexpr std::uint32_t cifs = 0xff534d42, smb2 = 0xfe534d42, fuse = 0x65735546,
+                          ceph = 0x00c36400;
+  constexpr std::uint32_t shared[] = {NFS_SUPER_MAGIC, cifs, smb2,  fuse, ceph,
+                                      lustre,          gpfs, beegfs};
+  struct statfs system{};
+  return statfs(folder.c_str(), &system) == 0 &&
+         std::ranges::count(shared, static_cast<std::uint32_t>(system.f_type)) > 0;
+}
+
 Descriptor open_lock_file(const Store& store) {
   return Descriptor(open((store.folder() / lock_name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
 }
@@ -79,7 +92,9 @@ void delete_unlisted_shards(const Store& store) {
 }  // namespace
 
 Store::Store(const fs::path& folder, bool create)
-    : folder_(folder), database_(database_path(folder, create), create) {
+    : folder_(folder),
+      database_(database_path(folder, create), create),
+      on_network_(is_network_folder(folder)) {
   const std::int64_t format = format_of(database_, folder);
   if (format == 0) migrate(database_, folder);
   if (format == 0 || format == catalog_format || WriteLock::attempt(*this)) return;
@@ -89,6 +104,11 @@ Store::Store(const fs::path& folder, bool create)
 WriteLock::WriteLock(const Store& store, Descriptor file) : store_(&store), file_(std::move(file)) {
   migrate(store.database_, store.folder());
   store.copy_.reset();
+}
+
+WriteLock::~WriteLock() {
+  // Closing the file is not enough, as a child that was forked meanwhile has it open too.
+  if (file_ && getpid() == holder_) flock(file_.get(), LOCK_UN);
 }
 
 WriteLock WriteLock::wait(const Store& store, const Runtime& runtime) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <optional>
 
@@ -24,11 +26,17 @@ class Store {
   [[nodiscard]] std::filesystem::path shard_folder() const { return folder_ / shard_folder_name; }
   [[nodiscard]] const sql::Database& db() const { return copy_ ? *copy_ : database_; }
 
+  /// Whether the folder may be shared with other machines.
+  [[nodiscard]] bool is_on_network() const { return on_network_; }
+  /// Differs from an earlier result if anyone has changed or replaced the catalog since.
+  [[nodiscard]] sql::Version version() const { return database_.version(); }
+
  private:
   friend class WriteLock;
 
   std::filesystem::path folder_;
   sql::Database database_;
+  bool on_network_;
   mutable std::optional<sql::Database> copy_;
 };
 
@@ -41,6 +49,9 @@ class WriteLock {
   /// Empty if the catalog is read-only or has a writer.
   static std::optional<WriteLock> attempt(const Store& store);
 
+  WriteLock(WriteLock&&) = default;
+  ~WriteLock();
+
   [[nodiscard]] const Store& store() const { return *store_; }
 
   /// Commits what `change` does, all or nothing. Then deletes the shard files that no row names:
@@ -52,6 +63,7 @@ class WriteLock {
 
   const Store* store_;
   Descriptor file_;
+  pid_t holder_ = getpid();
 };
 
 }  // namespace coverseek

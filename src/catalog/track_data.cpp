@@ -1,6 +1,9 @@
 #include "catalog/track_data.hpp"
 
+#include <unordered_map>
+
 #include "base/fail.hpp"
+#include "catalog/recordings.hpp"
 
 namespace coverseek {
 
@@ -44,10 +47,13 @@ TrackRows TrackRows::gather(const DataSet& set, std::span<const Key> keys,
   return of(std::move(values), std::move(index));
 }
 
-TrackData::TrackData(const Store& store, DataSet set) : set_(std::move(set)) {
+void TrackData::map(const Store& store) {
+  parts_.erase(parts_.begin(),
+               parts_.begin() + static_cast<std::ptrdiff_t>(std::exchange(mapped_, 0)));
   const sql::Transaction snapshot(store.db(), sql::Transaction::read);
   const std::optional<Series> series = series_of(store, set_);
   if (!series) return;
+  if (set_.imported) recordings_ = recording_numbers(store);
   for (const Shard::Entry& entry : list_shards(store, *series)) {
     const auto shard = std::make_shared<Shard>(store, *series, entry);
     const auto index = values_in<std::uint32_t>(shard->side());
@@ -55,7 +61,8 @@ TrackData::TrackData(const Store& store, DataSet set) : set_(std::move(set)) {
     for (std::size_t i = 1; set_.ragged && i < index.size(); i += 2) rows += index[i];
     if (rows != entry.rows)
       fail_as_damaged(store.folder(), "a shard miscounts its rows", series->remedy);
-    add({shard->main(), index, shard});
+    parts_.insert(parts_.begin() + static_cast<std::ptrdiff_t>(mapped_++),
+                  {shard->main(), index, shard});
   }
 }
 
@@ -63,15 +70,28 @@ TrackData::TrackData(const Store& store, DataSet set) : set_(std::move(set)) {
 template <class Convert>
 auto TrackData::by_key(std::span<const Key> keys, Convert convert) const {
   std::vector<decltype(convert(Bytes()))> table(keys.empty() ? 0 : std::ranges::max(keys) + 1);
-  const std::size_t row_bytes = set_.row_bytes();
-  for (const auto& [values, index, owner] : parts_) {
-    for (std::size_t i = 0, offset = 0; i < index.size();) {
-      const Key key = index[i++];
-      const std::size_t bytes = row_bytes * (set_.ragged ? index[i++] : 1);
-      if (key < table.size()) table[key] = convert(values.subspan(offset, bytes));
-      offset += bytes;
+  const auto for_each_track = [&, row_bytes = set_.row_bytes()](const auto& visit) {
+    for (const auto& [values, index, owner] : parts_) {
+      for (std::size_t i = 0, offset = 0; i < index.size();) {
+        const Key key = index[i++];
+        const std::size_t bytes = row_bytes * (set_.ragged ? index[i++] : 1);
+        visit(key, values.subspan(std::exchange(offset, offset + bytes), bytes));
+      }
+    }
+  };
+  if (!recordings_.empty()) {
+    std::unordered_map<Key, Bytes> latest;
+    for_each_track([&](Key key, Bytes rows) {
+      if (key < recordings_.size() && recordings_[key] != 0) latest[recordings_[key]] = rows;
+    });
+    for (Key key = 0; key < std::min(table.size(), recordings_.size()); ++key) {
+      if (recordings_[key] != 0 && latest.contains(recordings_[key]))
+        table[key] = convert(latest[recordings_[key]]);
     }
   }
+  for_each_track([&](Key key, Bytes rows) {
+    if (key < table.size()) table[key] = convert(rows);
+  });
   return table;
 }
 
@@ -97,6 +117,17 @@ void append_data(const WriteLock& lock, const DataSet& set, const TrackRows& row
       set.id, set.name, set.columns, set.imported, set.type, set.ragged);
   if (const auto series = series_of(lock.store(), set))
     append_rows(lock, *series, rows.values, bytes_of(rows.index));
+}
+
+void make_room_to_drop(const WriteLock& lock, const DataSet& set) {
+  constexpr std::uintmax_t journal_bytes = 64 << 10;  // ample for the few rows that go
+  const Store& store = lock.store();
+  const std::optional<Series> series = series_of(store, set);
+  std::error_code error;
+  if (!series || std::filesystem::space(store.folder(), error).available >= journal_bytes) return;
+  // If the job is killed now, the set counts as damaged, for which the remedy is to drop it.
+  if (series_rows(store, *series) * set.row_bytes() >= journal_bytes / 2)
+    delete_files(lock, *series);
 }
 
 std::size_t drop_data(const WriteLock& lock, const DataSet& set) {

@@ -61,11 +61,14 @@ struct TrackRows {
 class TrackData {
  public:
   explicit TrackData(DataSet set) : set_(std::move(set)) {}
-  /// Maps all that the catalog has of the set.
-  TrackData(const Store& store, DataSet set);
+  TrackData(const Store& store, DataSet set) : set_(std::move(set)) { map(store); }
 
+  /// Maps all that the catalog has of the set now. The rows in memory stay.
+  void map(const Store& store);
   /// In memory only.
   void add(TrackRows rows) { parts_.push_back(std::move(rows)); }
+  /// The tracks of a recording share their imported rows. Without that, each has only its own.
+  void stop_sharing() { recordings_.clear(); }
 
   /// Those of `keys` that are not in the set.
   [[nodiscard]] Keys missing(Keys keys) const;
@@ -80,10 +83,15 @@ class TrackData {
 
   DataSet set_;
   std::vector<TrackRows> parts_;
+  std::size_t mapped_ = 0;  // how many of the parts, from the first on, are shards
+  Keys recordings_;         // `recording_numbers`, if the set is imported
 };
 
 /// Inside a `commit`.
 void append_data(const WriteLock& lock, const DataSet& set, const TrackRows& rows);
+
+/// Deletes the set's files ahead of `drop_data`, if the disk has no room even for that change.
+void make_room_to_drop(const WriteLock& lock, const DataSet& set);
 
 /// Inside a `commit`. It reads no shard, so it also rids a catalog of damaged ones. Returns how
 /// many rows went.

@@ -7,7 +7,7 @@
 #include "base/fail.hpp"
 #include "base/paths.hpp"
 #include "catalog/names.hpp"
-#include "catalog/track_data.hpp"
+#include "catalog/recordings.hpp"
 #include "chroma/front_ends.hpp"
 #include "coverseek/limits.hpp"
 
@@ -24,36 +24,20 @@ Keys TrackWriter::commit(const std::function<void()>& change) {
   staged_.clear();
   chroma_.clear();
   times_.clear();
-  replaced_.clear();
   lock_.commit([&] {
     first_new_beat_ = series_rows(lock_.store(), chroma_series);
+    stored_ = ChromaShards(lock_.store());
     change();
     append_rows(lock_, chroma_series, bytes_of(chroma_), bytes_of(times_));
-    pass_on_imported_vectors();
   });
   return to_key_set(staged_);
-}
-
-/// They were not made from the chroma, and cannot be computed again.
-void TrackWriter::pass_on_imported_vectors() {
-  if (replaced_.empty()) return;
-  Keys keys, old_keys;
-  for (const auto& [key, old] : replaced_) {
-    keys.push_back(key);
-    old_keys.push_back(old);
-  }
-  for (const DataSet& set : data_sets(lock_.store())) {
-    if (!set.imported) continue;
-    append_data(lock_, set,
-                TrackRows::gather(set, keys, TrackData(lock_.store(), set).rows_of(old_keys)));
-  }
 }
 
 void TrackWriter::expect_files(std::span<const std::string> paths, IdOfFile id_of,
                                const Runtime& runtime) {
   const Names ids = db_.column<std::string>("SELECT id FROM tracks WHERE live AND beats = 0");
   if (ids.empty()) return;
-  const NameSet names(ids);
+  const NameSet names(ids, paths);
   std::vector<std::vector<std::string_view>> files(ids.size());
   for (const std::string& path : paths) {
     for (const std::size_t i : names.fitting(path)) files[i].push_back(path);
@@ -76,6 +60,7 @@ void TrackWriter::expect_files(std::span<const std::string> paths, IdOfFile id_o
 }
 
 TrackWriter::Placement TrackWriter::put(const Track& track, const std::string& source) {
+  changing_.erase(source);
   const Placement placement = place(track, source, track.id == source);
   if (!source.empty()) {
     db_.run("INSERT OR REPLACE INTO sources (path, track) VALUES (?, ?)", source, placement.key);
@@ -87,8 +72,8 @@ TrackWriter::Placement TrackWriter::copy(const Track& track, const std::vector<S
   const bool id_is_path = std::ranges::find(files, track.id, &Source::path) != files.end();
   const Placement placement = place(track, "", id_is_path);
   for (const Source& file : files) {
-    db_.run("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, nullif(?, 0))", file.path,
-            placement.key, file.stamp.size, file.stamp.modified);
+    db_.run("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, nullif(?, 0), ?)", file.path,
+            placement.key, file.stamp.size, file.stamp.modified, file.stamp.inode);
   }
   return placement;
 }
@@ -96,54 +81,125 @@ TrackWriter::Placement TrackWriter::copy(const Track& track, const std::vector<S
 /// Only a track that has just been read from `source` may move or replace another.
 TrackWriter::Placement TrackWriter::place(const Track& track, const std::string& source,
                                           bool id_is_path) {
+  const Key holder = key_of(lock_.store(), track.id);
+  if (track.chroma.empty() && holder != 0) return {holder, Outcome::unchanged};
+  if (track.chroma.empty())
+    return {insert(track, id_is_path || track.id.starts_with('/')), Outcome::added};
+
   const std::uint64_t content = fingerprint(track.chroma);
-  const auto describe = [&](Key key) {
-    db_.run("UPDATE tracks SET title = ?, artist = ? WHERE key = ?", track.title, track.artist,
-            key);
-  };
-
-  const Key key = key_of(lock_.store(), track.id);
-  if (key == 0) {
-    const Key moved = id_is_path && !source.empty() ? moved_track(content) : 0;
-    if (moved == 0) return {insert(track, id_is_path), Outcome::added};
-    db_.run("UPDATE tracks SET id = ?, stem = ? WHERE key = ?", track.id, stem_of(track.id, true),
-            moved);
-    db_.run("DELETE FROM sources WHERE track = ?", moved);
-    describe(moved);
-    return {moved, Outcome::moved};
-  }
-  if (track.chroma.empty()) return {key, Outcome::unchanged};
-
-  const TrackEntry old = track_entries(lock_.store(), {&key, 1})[0];
-  if (old.beats == 0) {  // it keeps its key, and so its imported vectors
-    db_.run(
-        "UPDATE tracks SET stem = nullif(?, ''), front_end = ?, fingerprint = ?, first_beat = ?, "
-        "beats = ? WHERE key = ?",
-        stem_of(track.id, id_is_path), track.front_end, content, stage_chroma(track),
-        track.chroma.size(), key);
-    describe(staged_.emplace_back(key));
-    return {key, Outcome::added};
-  }
-  if (old.fingerprint == content) {
-    describe(key);
-    return {key, !source.empty() && drop_gone_sources(key) ? Outcome::moved : Outcome::unchanged};
+  const Key twin = id_is_path ? twin_of(content) : 0;
+  if (holder != 0) {
+    const TrackEntry old = track_entries(lock_.store(), {&holder, 1})[0];
+    if (old.beats == 0) {  // it has had only imported vectors, and keeps its key
+      refresh(staged_.emplace_back(holder), track, id_is_path);
+      if (twin != 0) join_recordings(lock_, twin, holder);
+      return {holder, Outcome::added};
+    }
+    if (old.fingerprint == content) {
+      if (refresh(holder, track, id_is_path)) return {holder, Outcome::updated};
+      return {holder,
+              !source.empty() && drop_gone_sources(holder) ? Outcome::moved : Outcome::unchanged};
+    }
+    check_replaceable(holder, old.track, track, source);
+    retire(holder);
   }
 
+  const Outcome outcome = holder != 0 ? Outcome::updated : Outcome::added;
+  // A track that keeps an id of its own is the same recording as before, whatever its chroma.
+  if (const Key key =
+          holder == 0 || id_is_path ? row_to_reuse(track, content, source, id_is_path) : 0) {
+    const bool was_here =
+        retired_.erase(key) > 0 || db_.number("SELECT live FROM tracks WHERE key = ?", key) != 0;
+    db_.run("DELETE FROM sources WHERE track = ?", key);
+    refresh(key, track, id_is_path);
+    return {key, was_here ? Outcome::moved : outcome};
+  }
+  const Key key = staged_.emplace_back(insert(track, id_is_path));
+  if (twin != 0 || holder != 0) join_recordings(lock_, twin != 0 ? twin : holder, key);
+  return {key, outcome};
+}
+
+void TrackWriter::check_replaceable(Key key, const Track& old, const Track& track,
+                                    const std::string& source) const {
   const auto paths = db_.column<std::string>("SELECT path FROM sources WHERE track = ?", key);
   const bool same_file = std::ranges::find(paths, source) != paths.end();
-  const bool file_replaced =
-      !source.empty() && !paths.empty() && std::ranges::all_of(paths, is_gone);
-  const bool other_feature = !source.empty() && old.track.front_end != track.front_end &&
-                             feature_of(old.track.front_end) && feature_of(track.front_end);
-  if (!same_file && !file_replaced && !other_feature) {
-    fail<Conflict>("the catalog has other chroma under the id {}{}{}; remove that track first",
-                   track.id, paths.empty() ? "" : ", from ", paths.empty() ? "" : paths[0]);
+  const bool file_replaced = !paths.empty() && std::ranges::all_of(paths, is_gone);
+  const bool other_feature =
+      old.front_end != track.front_end && feature_of(old.front_end) && feature_of(track.front_end);
+  if (!source.empty() && (same_file || file_replaced || other_feature)) return;
+  fail<Conflict>("the catalog has other chroma under the id {}{}{}; remove that track first",
+                 track.id, paths.empty() ? "" : ", from ", paths.empty() ? "" : paths[0]);
+}
+
+/// A row that has this chroma and that no other file needs, or 0.
+Key TrackWriter::row_to_reuse(const Track& track, std::uint64_t content, const std::string& source,
+                              bool id_is_path) {
+  Key key = db_.number("SELECT max(key) FROM tracks WHERE NOT live AND fingerprint = ? AND id = ?",
+                       content, track.id);
+  if (key != 0 || source.empty()) return key;
+  key = row_of_moved_file(content);
+  if (key != 0 || !id_is_path) return key;
+  return db_.number(
+      "SELECT key FROM sources JOIN tracks ON key = track WHERE path = ?1 AND fingerprint = ?2 "
+      "UNION ALL "
+      "SELECT key FROM tracks WHERE NOT live AND fingerprint = ?2",
+      source, content);
+}
+
+/// A live track with this chroma whose file is gone or has changed, or 0.
+Key TrackWriter::row_of_moved_file(std::uint64_t content) {
+  auto known = movable_.find(content);
+  if (known == movable_.end()) {  // each file is looked at once, however many copies there are
+    auto row = db_.query(
+        "SELECT key, id FROM tracks WHERE live AND stem IS NOT NULL AND fingerprint = ? ORDER BY "
+        "key DESC",
+        content);
+    while (row.next()) {
+      known = movable_.try_emplace(content).first;
+      const auto path = row.get<std::string>(1);
+      if (changing_.contains(path) || is_gone(path))
+        known->second.emplace_back(row.get<Key>(0), path);
+    }
   }
-  retire(key);
-  const Key successor = insert(track, id_is_path);
-  const auto earlier = replaced_.extract(key);
-  replaced_[successor] = earlier ? earlier.mapped() : key;
-  return {successor, Outcome::updated};
+  while (known != movable_.end() && !known->second.empty()) {
+    const auto [key, path] = known->second.back();
+    known->second.pop_back();
+    if (key_of(lock_.store(), path) == key && (changing_.contains(path) || is_gone(path)))
+      return key;
+  }
+  return 0;
+}
+
+/// A live track with this chroma that is known by its path, or 0.
+Key TrackWriter::twin_of(std::uint64_t content) const {
+  return db_.number(
+      "SELECT key FROM tracks WHERE live AND stem IS NOT NULL AND fingerprint = ? AND beats > 0",
+      content);
+}
+
+/// Makes a row, which has the track's chroma or none, live and up to date. Returns whether that
+/// took new chroma or times.
+bool TrackWriter::refresh(Key key, const Track& track, bool id_is_path) {
+  const TrackEntry old = track_entries(lock_.store(), {&key, 1})[0];
+  const auto has_new_times = [&] {
+    if (std::ranges::all_of(track.times, [](float time) { return std::isnan(time); })) return false;
+    const auto times = old.first_beat < first_new_beat_
+                           ? stored_.at(old.first_beat, old.beats).second
+                           : std::span(times_).subspan(old.first_beat - first_new_beat_, old.beats);
+    return text_in(bytes_of(times)) != text_in(bytes_of(track.times));
+  };
+  const bool is_new = old.beats == 0 || has_new_times();
+  // A track that is put again from memory may have come from a file before, and keeps its short
+  // names.
+  db_.run(
+      "UPDATE tracks SET live = 1, stem = coalesce(nullif(?2, ''), iif(id = ?1, stem, NULL)), id = "
+      "?1, "
+      "title = ?, artist = ?, album = ?, composer = ?, isrc = ?, front_end = ?, fingerprint = ?, "
+      "first_beat = ?, beats = ? WHERE key = ?",
+      track.id, stem_of(track.id, id_is_path), track.title, track.artist, track.album,
+      track.composer, track.isrc, track.front_end, fingerprint(track.chroma),
+      is_new ? stage_chroma(track) : old.first_beat, track.chroma.size(), key);
+  return is_new;
 }
 
 /// Returns whether there were any.
@@ -157,16 +213,14 @@ bool TrackWriter::drop_gone_sources(Key key) {
 }
 
 Key TrackWriter::insert(const Track& track, bool id_is_path) {
-  // Ids that were exported with vectors keep their short names.
-  id_is_path = id_is_path || (track.chroma.empty() && track.id.starts_with('/'));
   db_.run(
-      "INSERT INTO tracks (id, stem, title, artist, front_end, fingerprint, first_beat, beats) "
-      "VALUES (?, nullif(?, ''), ?, ?, ?, ?, ?, ?)",
-      track.id, stem_of(track.id, id_is_path), track.title, track.artist, track.front_end,
-      fingerprint(track.chroma), stage_chroma(track), track.chroma.size());
+      "INSERT INTO tracks (id, stem, title, artist, album, composer, isrc, front_end, fingerprint, "
+      "first_beat, beats) VALUES (?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      track.id, stem_of(track.id, id_is_path), track.title, track.artist, track.album,
+      track.composer, track.isrc, track.front_end, fingerprint(track.chroma), stage_chroma(track),
+      track.chroma.size());
   const auto key = static_cast<std::size_t>(db_.last_row());
   if (key > limits::tracks) fail("a catalog takes at most {} tracks", limits::tracks);
-  if (!track.chroma.empty()) staged_.push_back(key);
   return static_cast<Key>(key);
 }
 
@@ -179,29 +233,11 @@ std::size_t TrackWriter::stage_chroma(const Track& track) {
   return first_beat;
 }
 
-Key TrackWriter::moved_track(std::uint64_t content) {
-  auto known = orphans_.find(content);
-  if (known == orphans_.end()) {  // looked for once, however many copies there are
-    auto row = db_.query(
-        "SELECT key, id FROM tracks WHERE live AND stem IS NOT NULL AND fingerprint = ? "
-        "ORDER BY key DESC",
-        content);
-    while (row.next()) {
-      known = orphans_.try_emplace(content).first;
-      if (is_gone(row.get<std::string>(1))) known->second.push_back(row.get<Key>(0));
-    }
-  }
-  if (known == orphans_.end() || known->second.empty()) return 0;
-  const Key key = known->second.back();
-  known->second.pop_back();
-  return key;
-}
-
 void TrackWriter::finish_file(const std::string& path, Stamp stamp) {
   unlink(path,
          db_.column<Key>("SELECT track FROM sources WHERE path = ? AND size IS NOT NULL", path));
-  db_.run("UPDATE sources SET size = ?, modified = ? WHERE path = ?", stamp.size, stamp.modified,
-          path);
+  db_.run("UPDATE sources SET size = ?, modified = ?, inode = ? WHERE path = ?", stamp.size,
+          stamp.modified, stamp.inode, path);
 }
 
 std::size_t TrackWriter::forget_file(const std::string& path) {
@@ -215,12 +251,16 @@ std::size_t TrackWriter::unlink(const std::string& path, const Keys& keys) {
     if (db_.number("SELECT count(*) FROM sources WHERE track = ?", key) > 0) continue;
     retire(key);
     ++retired;
+    // A track with an id of its own may have become one that is known by its path.
+    if (const Key twin = twin_of(db_.number("SELECT fingerprint FROM tracks WHERE key = ?", key)))
+      join_recordings(lock_, twin, key);
   }
   return retired;
 }
 
 void TrackWriter::retire(Key key) {
   db_.run("UPDATE tracks SET live = 0 WHERE key = ?", key);
+  retired_.insert(key);
   // A file of many tracks is no longer wholly in the catalog, so the next `add` must read it.
   db_.run(
       "UPDATE sources SET modified = NULL WHERE (path, track) IN (SELECT path, (SELECT max(track) "

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "catalog/sources.hpp"
@@ -12,7 +12,8 @@
 
 namespace coverseek {
 
-/// Changes a catalog's tracks, batch by batch.
+/// Changes a catalog's tracks, batch by batch. A track's content decides which row it gets, before
+/// its id does, so that its data follows it when files are renamed, swapped, or come back.
 class TrackWriter {
  public:
   enum class Outcome : std::uint8_t { added, updated, moved, unchanged };
@@ -41,31 +42,45 @@ class TrackWriter {
   /// that file's id, so that its chroma will join it.
   void expect_files(std::span<const std::string> paths, IdOfFile id_of, const Runtime& runtime);
 
+  /// This file has changed and is about to be put, so its old chroma may turn up in another first.
+  void expect_change(const std::string& path) { changing_.insert(path); }
+
   /// Notes that all of a file's tracks have been put. Retires those that it used to hold.
   void finish_file(const std::string& path, Stamp stamp);
 
   /// Retires the file's tracks, unless another file holds them too. Returns how many went.
   std::size_t forget_file(const std::string& path);
+  /// The same for only these of its tracks.
+  std::size_t unlink(const std::string& path, const Keys& keys);
 
   void retire(Key key);
 
  private:
   Placement place(const Track& track, const std::string& source, bool id_is_path);
+  void check_replaceable(Key key, const Track& old, const Track& track,
+                         const std::string& source) const;
+  Key row_to_reuse(const Track& track, std::uint64_t content, const std::string& source,
+                   bool id_is_path);
+  Key row_of_moved_file(std::uint64_t content);
+  [[nodiscard]] Key twin_of(std::uint64_t content) const;
   Key insert(const Track& track, bool id_is_path);
+  bool refresh(Key key, const Track& track, bool id_is_path);
   std::size_t stage_chroma(const Track& track);
   bool drop_gone_sources(Key key);
-  void pass_on_imported_vectors();
-  Key moved_track(std::uint64_t content);
-  std::size_t unlink(const std::string& path, const Keys& keys);
 
   const WriteLock& lock_;
   const sql::Database& db_;
+  std::unordered_set<std::string> changing_;  // those not put yet
+  std::unordered_set<Key> retired_;           // by this writer
+  /// By fingerprint, the tracks whose files may have moved, with those files.
+  std::unordered_map<std::uint64_t, std::vector<std::pair<Key, std::string>>> movable_;
+
+  // The batch.
+  ChromaShards stored_;
   std::size_t first_new_beat_ = 0;
   Keys staged_;
   std::vector<Beat> chroma_;
   std::vector<float> times_;
-  std::unordered_map<std::uint64_t, Keys> orphans_;  // tracks whose files are gone, by fingerprint
-  std::map<Key, Key> replaced_;                      // in this batch: the old key, by the new
 };
 
 /// Two different tracks claim one id.

@@ -65,13 +65,15 @@ std::vector<TrackEntry> track_entries(const Store& store, std::span<const Key> k
   const sql::Transaction snapshot(store.db(), sql::Transaction::read);
   std::vector<TrackEntry> entries(keys.size());
   store.db().scan(
-      "SELECT key, id, title, artist, front_end, fingerprint, beats FROM tracks WHERE key >= ? "
-      "ORDER BY key",
+      "SELECT key, id, title, artist, front_end, album, composer, isrc, fingerprint, first_beat, "
+      "beats "
+      "FROM tracks WHERE key >= ? ORDER BY key",
       keys, [&](std::size_t i, const sql::Cursor& row) {
         const auto text = [&](int column) { return row.get<std::string>(column); };
-        entries[i] = {{text(1), text(2), text(3), text(4)},
-                      row.get<std::uint64_t>(5),
-                      row.get<std::size_t>(6)};
+        entries[i] = {{text(1), text(2), text(3), text(4), {}, {}, text(5), text(6), text(7)},
+                      row.get<std::uint64_t>(8),
+                      row.get<std::size_t>(9),
+                      row.get<std::size_t>(10)};
       });
   return entries;
 }
@@ -88,6 +90,19 @@ std::vector<Track> load_tracks(const Store& store, std::span<const Key> keys) {
   return tracks;
 }
 
+std::pair<Chroma, std::span<const float>> ChromaShards::at(std::size_t first_beat,
+                                                           std::size_t beats) {
+  if (beats == 0) return {};
+  const auto after = std::ranges::upper_bound(entries_, first_beat, {}, &Shard::Entry::first_row);
+  if (after == entries_.begin() || first_beat + beats > after[-1].first_row + after[-1].rows)
+    fail_as_damaged(store_->folder(), "the chroma of a track is missing");
+  const Shard::Entry& entry = after[-1];
+  const Shard& shard =
+      mapped_.try_emplace(entry.number, *store_, chroma_series, entry).first->second;
+  return {values_in<Beat>(shard.main()).subspan(first_beat - entry.first_row, beats),
+          values_in<float>(shard.side()).subspan(first_beat - entry.first_row, beats)};
+}
+
 ChromaBatch::ChromaBatch(const Store& store, std::span<const Key> keys, std::size_t enough_beats) {
   const sql::Transaction snapshot(store.db(), sql::Transaction::read);
   // Each track's first beat and length. A row that damage has removed then lies in no shard.
@@ -96,23 +111,11 @@ ChromaBatch::ChromaBatch(const Store& store, std::span<const Key> keys, std::siz
                   [&](std::size_t i, const sql::Cursor& row) {
                     extents[i] = {row.get<std::size_t>(1), row.get<std::size_t>(2)};
                   });
-  const std::vector<Shard::Entry> entries = list_shards(store, chroma_series);
+  shards_ = ChromaShards(store);
   for (std::size_t total = 0; size() < keys.size() && total < enough_beats;
        total += chroma.back().size()) {
     const auto [first, beats] = extents[size()];
-    chroma.emplace_back();
-    times.emplace_back();
-    if (beats == 0) continue;
-    const auto after = std::ranges::upper_bound(entries, first, {}, &Shard::Entry::first_row);
-    if (after == entries.begin() || first + beats > after[-1].first_row + after[-1].rows) {
-      fail_as_damaged(store.folder(),
-                      fmt::format("the chroma of track {} is missing", keys[size() - 1]));
-    }
-    const Shard::Entry& entry = after[-1];
-    const Shard& shard =
-        shards_.try_emplace(entry.number, store, chroma_series, entry).first->second;
-    chroma.back() = values_in<Beat>(shard.main()).subspan(first - entry.first_row, beats);
-    times.back() = values_in<float>(shard.side()).subspan(first - entry.first_row, beats);
+    std::tie(chroma.emplace_back(), times.emplace_back()) = shards_.at(first, beats);
   }
 }
 

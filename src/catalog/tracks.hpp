@@ -52,6 +52,7 @@ Keys keys_of(const Store& store, std::span<const std::string> ids);
 struct TrackEntry {
   Track track;  ///< with no chroma or times
   std::uint64_t fingerprint = 0;
+  std::size_t first_beat = 0;
   std::size_t beats = 0;
 };
 
@@ -60,6 +61,22 @@ std::vector<TrackEntry> track_entries(const Store& store, std::span<const Key> k
 
 /// Copies of whole tracks.
 std::vector<Track> load_tracks(const Store& store, std::span<const Key> keys);
+
+/// The shards of chroma, each mapped when it is first needed. Use it within one transaction.
+class ChromaShards {
+ public:
+  ChromaShards() = default;
+  explicit ChromaShards(const Store& store)
+      : store_(&store), entries_(list_shards(store, chroma_series)) {}
+
+  /// A track's chroma and times.
+  std::pair<Chroma, std::span<const float>> at(std::size_t first_beat, std::size_t beats);
+
+ private:
+  const Store* store_ = nullptr;
+  std::vector<Shard::Entry> entries_;
+  std::map<std::int64_t, Shard> mapped_;  // by number
+};
 
 /// Some tracks' chroma, in the shards that hold it.
 class ChromaBatch {
@@ -76,7 +93,7 @@ class ChromaBatch {
   std::vector<std::span<const float>> times;
 
  private:
-  std::map<std::int64_t, Shard> shards_;  // by number
+  ChromaShards shards_;
 };
 
 /// How many live tracks each front end made. Tracks with no chroma count under "".

@@ -1,8 +1,7 @@
 #include "coverseek/add.hpp"
 
 #include <chrono>
-#include <set>
-#include <unordered_set>
+#include <map>
 
 #include "backend/context.hpp"
 #include "base/fail.hpp"
@@ -11,6 +10,7 @@
 #include "chroma/beats.hpp"
 #include "chroma/front_ends.hpp"
 #include "index/adder.hpp"
+#include "index/upkeep.hpp"
 #include "input/data_set_names.hpp"
 #include "input/discovery.hpp"
 #include "input/reader_pool.hpp"
@@ -34,13 +34,11 @@ class FileAdder : public Adder {
       : Adder(catalog, runtime),
         store_(catalog.store()),
         runtime_(runtime),
-        feature_(options.feature) {
-    if (!options.only) return;
-    only_.emplace(*options.only);
-    met_.resize(options.only->size());
-  }
+        feature_(options.feature) {}
 
-  void add(const std::vector<std::string>& files) {
+  void add(const std::vector<std::string>& files, const std::optional<Names>& only) {
+    if (only) only_.emplace(*only, files);
+    met_.resize(only ? only->size() : 0);
     writer.expect_files(files, expected_id, runtime_);
     choose(files);
     const Progress progress(runtime_, "reading files", paths_.size());
@@ -57,25 +55,8 @@ class FileAdder : public Adder {
     }
   }
 
-  /// Drops the tracks whose files are gone from the folders, or else says that there are some.
-  void sweep(const Discovery& found, bool prune) {
-    const std::unordered_set<std::string_view> present(found.files.begin(), found.files.end());
-    std::set<std::string> gone;
-    for (const std::string& folder : found.folders) {
-      for (const std::string& path : files_under(store_, folder)) {
-        if (!present.contains(path) && is_gone(path)) gone.insert(path);
-      }
-    }
-    if (gone.empty()) return;
-    if (!prune) {
-      return runtime_.notice(
-          fmt::format("{} of the catalog's files, such as {}, are gone; --prune drops their tracks",
-                      gone.size(), *gone.begin()));
-    }
-    commit([&] {
-      for (const std::string& path : gone) report.pruned += writer.forget_file(path);
-    });
-  }
+  /// Whether `--only` lets the job touch a track of the catalog.
+  bool may_touch(const Source& track) { return is_wanted(track.path, track.id); }
 
  private:
   /// Also notes which of the listed names have been met.
@@ -95,27 +76,42 @@ class FileAdder : public Adder {
 
   /// Leaves out the files that are not wanted, and those that have not changed.
   void choose(const std::vector<std::string>& files) {
+    std::vector<Stamp> stamps;
     for_each_batch(files, 4096, runtime_, "looking for changes", [&](auto some) {
-      std::vector<Stamp> stamps(some.size());
+      stamps.resize(stamps.size() + some.size());
       runtime_.context().workers().for_each(some.size(), [&](std::size_t i, std::size_t) {
-        stamps[i] = Stamp::of(some[i]).value_or(Stamp{-1, -1});
+        std::span(stamps).last(some.size())[i] = Stamp::of(some[i]).value_or(Stamp{-1, -1});
       });
-      const auto known = tracks_from(store_, some);
-      for (std::size_t i = 0; i < some.size(); ++i) {
-        if (!is_wanted(some[i]) && !may_hold_other_tracks(some[i])) continue;
-        const auto is_current = [&](const Source& track) {
-          return track.stamp == stamps[i] &&
-                 feature_of(track.front_end).value_or(feature_) == feature_;
-        };
-        if (!known[i].empty() && std::ranges::all_of(known[i], is_current)) {
-          for (const Source& track : known[i])
-            report.unchanged += is_wanted(some[i], track.id) ? 1 : 0;
-          continue;
-        }
-        paths_.push_back(some[i]);
-        stamps_.push_back(stamps[i]);
-      }
     });
+    // Two files with the same size and time may have swapped their names.
+    std::map<std::pair<std::int64_t, std::int64_t>, std::size_t> files_with;
+    const auto is_ambiguous = [&](const Stamp& stamp) {
+      if (files_with.empty()) {
+        for (const Stamp& other : stamps) ++files_with[other.size_and_time()];
+        for (const auto& shared : shared_stamps(store_)) files_with[shared] = 2;
+      }
+      return files_with[stamp.size_and_time()] > 1;
+    };
+    for_each_batch(files, 4096, runtime_, "looking for changes",
+                   [&, stamp = stamps.begin()](auto some) mutable {
+                     const auto known = tracks_from(store_, some);
+                     for (std::size_t i = 0; i < some.size(); ++i, ++stamp) {
+                       if (!is_wanted(some[i]) && !may_hold_other_tracks(some[i])) continue;
+                       const auto is_current = [&](const Source& track) {
+                         return track.stamp.size_and_time() == stamp->size_and_time() &&
+                                (track.stamp.inode == stamp->inode || !is_ambiguous(*stamp)) &&
+                                feature_of(track.front_end).value_or(feature_) == feature_;
+                       };
+                       if (!known[i].empty() && std::ranges::all_of(known[i], is_current)) {
+                         report.unchanged += std::ranges::count_if(
+                             known[i], [&](const Source& track) { return may_touch(track); });
+                         continue;
+                       }
+                       paths_.push_back(some[i]);
+                       stamps_.push_back(*stamp);
+                       if (!known[i].empty()) writer.expect_change(some[i]);
+                     }
+                   });
   }
 
   void commit_batch() {
@@ -166,33 +162,32 @@ class FileAdder : public Adder {
   bool any_wanted_ = false;
 };
 
-/// An unmounted drive looks like an empty folder, and must not empty the catalog.
-void check_prunable(const Discovery& found) {
-  if (!found.skipped.empty()) {
-    fail("{}: {}; so nothing is pruned", found.skipped[0].input, found.skipped[0].reason);
-  }
-  if (!found.empty_folders.empty()) {
-    fail("{}: has no track files at all (is it mounted?); so nothing is pruned",
-         found.empty_folders[0]);
-  }
-  if (found.folders.empty()) fail<UsageError>("pruning needs a folder among the inputs");
-}
-
 }  // namespace
 
 AddReport add_files(const Catalog& catalog, const Paths& inputs, const AddOptions& options,
                     const Runtime& runtime) {
   FileAdder adder(catalog, options, runtime);
-  const Discovery found = discover(inputs, options.feature, runtime);
+  Discovery found = discover(inputs, options.feature, runtime);
   if (options.prune) check_prunable(found);
-
-  adder.report.skipped = found.skipped;
-  adder.add(found.files);
-  adder.catch_up();
-  adder.sweep(found, options.prune);
-  if (!options.only && found.files.empty() && found.skipped.empty()) {
-    runtime.notice("there are no track files among the inputs");
+  AddReport& report = adder.report;
+  report.skipped = found.skipped;
+  for (const std::string& pipe : found.pipes) {
+    report.skipped.push_back(
+        {pipe, "is a pipe, which can be a query but has no path to be kept under"});
+    std::erase(found.files, pipe);
   }
+  if (!options.only && found.files.empty() && report.skipped.empty()) {
+    runtime.notice("there are no track files among the inputs");
+    for (const std::string& folder : found.passed_over > 0 ? found.empty_folders : Names())
+      report.skipped.push_back({folder, "has no file of a kind that coverseek reads"});
+  }
+
+  adder.add(found.files, options.only);
+  separate_recordings(adder.lock);
+  adder.catch_up();
+  report.pruned = sweep(adder.lock, found, std::bind_front(&FileAdder::may_touch, &adder),
+                        options.prune, runtime);
+  notice_copies(catalog.store(), found, report.added > 0, runtime);
   return std::move(adder.report);
 }
 
@@ -211,7 +206,7 @@ AddReport add_tracks(const Catalog& catalog, std::span<const Track> tracks,
   }
   Adder adder(catalog, runtime);
   for_each_batch(tracks, 4096, runtime, "adding tracks", [&](auto batch) { adder.add(batch); });
-  if (adder.report.unchanged > 0) adder.catch_up();
+  adder.catch_up();
   return std::move(adder.report);
 }
 

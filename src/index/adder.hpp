@@ -22,7 +22,7 @@ class Adder {
     derive_and_store(lock, default_vectors_, writer.commit(change), runtime_);
   }
 
-  /// Stores any of those vectors that a job which was killed left out.
+  /// Stores those vectors for any other track that lacks them, as after a job that was killed.
   void catch_up() { store_missing(lock, default_vectors_, live_keys(lock.store(), 1), runtime_); }
 
   /// Counts what `put` does with a track. Returns its key, or 0 if `input` had to be skipped.

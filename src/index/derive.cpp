@@ -4,6 +4,7 @@
 #include <future>
 
 #include "backend/context.hpp"
+#include "base/fail.hpp"
 
 namespace coverseek {
 namespace {
@@ -18,7 +19,7 @@ void derive(const Store& store, const Derivation& derivation, std::span<const Ke
   if (keys.empty()) return;
   Context& context = runtime.context();
   context.expect_work(derivation.track_work * static_cast<double>(keys.size()));
-  const auto aside = context.options().threads == 1 ? std::launch::deferred : std::launch::async;
+  const auto aside = runtime.threads() == 1 ? std::launch::deferred : std::launch::async;
 
   // Batches grow until they take about a second: long enough to hide a commit, and short enough to
   // show progress and to lose little to a kill. Long tracks count as several.
@@ -57,15 +58,23 @@ void derive(const Store& store, const Derivation& derivation, std::span<const Ke
   progress.reach(keys.size());
 }
 
+void commit_rows(const WriteLock& lock, const Derivation& derivation, const BatchRows& rows) {
+  lock.commit([&] {
+    for (std::size_t i = 0; i < rows.size(); ++i) append_data(lock, derivation.sets[i], rows[i]);
+  });
+}
+
+Keys missing_from_all(const Store& store, const Derivation& derivation, Keys keys) {
+  for (const DataSet& set : derivation.sets) keys = TrackData(store, set).missing(std::move(keys));
+  return keys;
+}
+
 }  // namespace
 
 void derive_and_store(const WriteLock& lock, const Derivation& derivation, const Keys& keys,
                       const Runtime& runtime) {
-  derive(lock.store(), derivation, keys, runtime, [&](const BatchRows& rows) {
-    lock.commit([&] {
-      for (std::size_t i = 0; i < rows.size(); ++i) append_data(lock, derivation.sets[i], rows[i]);
-    });
-  });
+  derive(lock.store(), derivation, keys, runtime,
+         [&](const BatchRows& rows) { commit_rows(lock, derivation, rows); });
 }
 
 void derive_in_memory(const Store& store, const Derivation& derivation, const Keys& keys,
@@ -76,23 +85,32 @@ void derive_in_memory(const Store& store, const Derivation& derivation, const Ke
 
 std::size_t store_missing(const WriteLock& lock, const Derivation& derivation, Keys keys,
                           const Runtime& runtime) {
-  for (const DataSet& set : derivation.sets)
-    keys = TrackData(lock.store(), set).missing(std::move(keys));
+  keys = missing_from_all(lock.store(), derivation, std::move(keys));
   derive_and_store(lock, derivation, keys, runtime);
   return keys.size();
 }
 
-TrackData ensure_data(const Store& store, const Derivation& derivation, const Keys& keys,
-                      const Runtime& runtime) {
-  TrackData data(store, derivation.sets[0]);
+void ensure_data(const Store& store, const Derivation& derivation, const Keys& keys,
+                 TrackData& data, const Runtime& runtime) {
+  data.map(store);
   const Keys missing = data.missing(keys);
-  if (missing.empty()) return data;
+  if (missing.empty()) return;
   if (const auto lock = WriteLock::attempt(store)) {
-    store_missing(*lock, derivation, missing, runtime);
-    data = {store, derivation.sets[0]};
+    std::string failure;
+    derive(store, derivation, missing_from_all(store, derivation, missing), runtime,
+           [&](const BatchRows& rows) {
+             try {
+               if (failure.empty()) return commit_rows(*lock, derivation, rows);
+             } catch (const Error& error) {
+               failure = error.what();
+             }
+             data.add(rows[0]);
+           });
+    if (!failure.empty())
+      runtime.notice(fmt::format("{}; so the vectors are kept in memory only", failure));
+    data.map(store);
   }
   derive_in_memory(store, derivation, missing, data, runtime);
-  return data;
 }
 
 }  // namespace coverseek

@@ -34,9 +34,10 @@ void derive_in_memory(const Store& store, const Derivation& derivation, const Ke
 std::size_t store_missing(const WriteLock& lock, const Derivation& derivation, Keys keys,
                           const Runtime& runtime);
 
-/// The derivation's first set, with all these tracks in it. What is missing is stored if the
-/// catalog can be written to without waiting, and is otherwise kept in memory.
-TrackData ensure_data(const Store& store, const Derivation& derivation, const Keys& keys,
-                      const Runtime& runtime);
+/// Brings `data`, which is of the derivation's first set, up to date, and gives it all these
+/// tracks. What is missing is stored if the catalog can be written to without waiting and has room.
+/// Otherwise it stays in memory.
+void ensure_data(const Store& store, const Derivation& derivation, const Keys& keys,
+                 TrackData& data, const Runtime& runtime);
 
 }  // namespace coverseek

@@ -4,6 +4,7 @@
 #include "base/npy.hpp"
 #include "base/output_file.hpp"
 #include "catalog/labels.hpp"
+#include "coverseek/text.hpp"
 #include "coverseek/vectors.hpp"
 #include "index/embedding.hpp"
 #include "index/track_vectors.hpp"
@@ -24,32 +25,24 @@ void export_vectors(const Store& store, const TrackVectors& vectors,
   TrackLabels labels(store, vectors.keys());
   const std::vector<std::uint32_t> rows = labels.rows_by_id();
   const std::size_t shape[] = {rows.size(), vectors.rows().dimensions};
-  write_output(path, OutputKind::vectors, [&](const Writer& write) {
+  std::string ids;
+  for (const std::uint32_t row : rows) {
+    std::string id = valid_utf8(labels[row].id);
+    std::ranges::replace_if(id, [](char c) { return c == '\n' || c == '\r'; }, '?');
+    (ids += id) += '\n';
+  }
+  write_vectors(path, ids, [&](const Writer& write) {
     write(bytes_of(npy_header("<f4", shape)));
     for (const std::uint32_t row : rows) write(bytes_of(std::span(vectors.rows()[row], shape[1])));
-  });
-  write_output(ids_file_of(path), OutputKind::ids, [&](const Writer& write) {
-    for (const std::uint32_t row : rows) {
-      std::string id(labels[row].id);
-      std::ranges::replace_if(id, [](char c) { return c == '\n' || c == '\r'; }, '?');
-      write(bytes_of(id + '\n'));
-    }
   });
 }
 
 }  // namespace
 
-std::filesystem::path ids_file_of(std::filesystem::path output) {
-  return output.extension() == ".npy" ? output.replace_extension(".ids.txt") : output += ".ids.txt";
-}
-
 EmbedReport embed(const Catalog& catalog, const System& system, const EmbedOptions& options,
                   const Runtime& runtime) {
   const Store& store = catalog.store();
-  if (options.output) {
-    check_output(*options.output, OutputKind::vectors);
-    check_output(ids_file_of(*options.output), OutputKind::ids);
-  }
+  if (options.output) check_output(*options.output, OutputKind::vectors);
   const Keys keys = chosen_tracks(store, system, options.only, runtime);
   EmbedReport report;
   report.dropped = select_tracks(store, 0, options.only).size() - keys.size();
@@ -71,7 +64,10 @@ Matrix<float> embed(std::span<const Chroma> tracks, const Model& model, const Ru
     if (const std::string reason = why_no_vector(system, tracks[i].size()); !reason.empty())
       fail("track {} {}", i, reason);
   }
-  return TrackEmbedder(make_plan(model.parameters()), runtime)(tracks);
+  const Progress progress(runtime, "embedding", tracks.size());
+  Matrix<float> vectors = TrackEmbedder(make_plan(model.parameters()), runtime)(tracks);
+  progress.reach(tracks.size());
+  return vectors;
 }
 
 NamedVectors catalog_vectors(const Catalog& catalog, const System& system,

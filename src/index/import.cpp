@@ -62,7 +62,8 @@ AddReport import_vectors(const Catalog& catalog, const std::string& name, const 
   const WriteLock lock = WriteLock::wait(catalog.store(), runtime);
   const DataSet set = DataSet::of_import(name, vectors.columns());
   const Keys keys = tracks_of_rows(lock.store(), ids);
-  const TrackData stored(lock.store(), set);
+  TrackData stored(lock.store(), set);
+  stored.stop_sharing();
   const std::vector<const float*> old_rows = stored.vectors_of(keys);
 
   const auto stranger = std::ranges::find(keys, 0);

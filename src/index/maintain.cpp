@@ -55,7 +55,8 @@ Keys copy_tracks(const Store& source, const Keys& keys, Adder& target, const Run
 /// `copies` has the key in the target of each of `keys`.
 void copy_data(const Store& source, const DataSet& set, const Keys& keys, const Keys& copies,
                Adder& target, const Runtime& runtime) {
-  const TrackData theirs(source, set), ours(target.lock.store(), set);
+  TrackData theirs(source, set), ours(target.lock.store(), set);
+  ours.stop_sharing();
   std::vector<Bytes> rows = theirs.rows_of(keys);
   const std::vector<Bytes> own_rows = ours.rows_of(copies);
   for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -78,25 +79,44 @@ void copy_data(const Store& source, const DataSet& set, const Keys& keys, const 
 
 std::size_t remove_tracks(const Catalog& catalog, const Names& names, const Runtime& runtime) {
   const WriteLock lock = WriteLock::wait(catalog.store(), runtime);
-  const Keys keys = to_key_set(require_tracks(lock.store(), names));
+  const Keys keys = find_tracks(lock.store(), names);
+  std::vector<std::string> files;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (keys[i] != 0) continue;
+    const auto under =
+        names[i].empty() ? Names()
+                         : files_under(lock.store(), path_id(std::filesystem::path(names[i]) / ""));
+    if (under.empty()) fail("{}: has no track '{}'", lock.store().folder().string(), names[i]);
+    files.insert(files.end(), under.begin(), under.end());
+  }
+  const std::size_t before = catalog.size();
   TrackWriter writer(lock);
   writer.commit([&] {
-    for (const Key key : keys) writer.retire(key);
+    for (const Key key : to_key_set(keys)) writer.retire(key);
+    for (const std::string& path : files) writer.forget_file(path);
   });
-  return keys.size();
+  return before - catalog.size();
 }
 
 std::size_t remove_vectors(const Catalog& catalog, const std::string& model,
                            const Runtime& runtime) {
   if (model.empty()) fail<UsageError>("the model to remove has no name");
   const WriteLock lock = WriteLock::wait(catalog.store(), runtime);
-  const auto sets_named = [&](const std::string& name) {
+  const auto sets_where = [&](const auto& fits) {
     std::vector<DataSet> sets = data_sets(lock.store());
-    std::erase_if(sets, [&](const DataSet& set) { return set.id != name && set.name != name; });
+    std::erase_if(sets, std::not_fn(fits));
     return sets;
   };
-  std::vector<DataSet> sets = sets_named(model);
-  if (sets.empty()) sets = sets_named(vector_set_of(System::choose(catalog, model)).id);
+  // Imported vectors hide a model of the same name, as they do from `System::choose`.
+  std::vector<DataSet> sets =
+      sets_where([&](const DataSet& set) { return set.imported && set.name == model; });
+  if (sets.empty())
+    sets = sets_where([&](const DataSet& set) { return set.id == model || set.name == model; });
+  if (sets.empty()) {
+    const std::string id = vector_set_of(System::choose(catalog, model)).id;
+    sets = sets_where([&](const DataSet& set) { return set.id == id; });
+  }
+  for (const DataSet& set : sets) make_room_to_drop(lock, set);
 
   std::size_t removed = 0;
   TrackWriter writer(lock);

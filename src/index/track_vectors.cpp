@@ -37,11 +37,11 @@ std::string why_no_vector(const System& system, std::size_t beats) {
 }
 
 TrackVectors ensure_vectors(const Store& store, const System& system, Keys keys,
-                            const Runtime& runtime) {
-  TrackData data =
-      system.is_imported()
-          ? TrackData(store, vector_set_of(system))
-          : ensure_data(store, embedding({&system.model(), 1}, runtime), keys, runtime);
+                            const Runtime& runtime, const TrackData* earlier) {
+  TrackData data = earlier != nullptr ? *earlier : TrackData(vector_set_of(system));
+  system.is_imported()
+      ? data.map(store)
+      : ensure_data(store, embedding({&system.model(), 1}, runtime), keys, data, runtime);
   TrackVectors vectors(std::move(data), std::move(keys), system.dimensions());
   if (std::ranges::count(vectors.rows().pointers, nullptr) > 0)
     fail("the vectors '{}' have been removed", system.name());
@@ -59,8 +59,9 @@ void embed_together(const Store& store, std::span<const System> systems, const K
     by_pooling[hash_of(make_plan(system.model().parameters()).pooling())].push_back(system.model());
   }
   for (const auto& [pooling, models] : by_pooling) {
-    if (const auto lock = WriteLock::attempt(store))
-      store_missing(*lock, embedding(models, runtime), keys, runtime);
+    if (models.size() == 1 || !WriteLock::attempt(store)) continue;
+    TrackData first(vector_set_of(models[0]));
+    ensure_data(store, embedding(models, runtime), keys, first, runtime);
   }
 }
 

@@ -33,6 +33,7 @@ class TrackVectors {
         rows_(data_.vectors_of(keys_)),
         dimensions_(dimensions) {}
 
+  [[nodiscard]] const TrackData& data() const { return data_; }
   [[nodiscard]] const Keys& keys() const { return keys_; }
   /// In the order of the keys.
   [[nodiscard]] Rows rows() const { return {rows_, dimensions_}; }
@@ -49,9 +50,10 @@ class TrackVectors {
   std::size_t dimensions_;
 };
 
-/// Computes the missing vectors, as `ensure_data` does. `keys` are among `tracks_with_vectors`.
+/// Computes the missing vectors, as `ensure_data` does. `keys` are among `tracks_with_vectors`. Any
+/// that `earlier` has only in memory are taken over.
 TrackVectors ensure_vectors(const Store& store, const System& system, Keys keys,
-                            const Runtime& runtime);
+                            const Runtime& runtime, const TrackData* earlier = nullptr);
 
 /// Saves time before `ensure_vectors` is called for several systems: it stores the missing vectors
 /// of models that differ only in their chains, and pools each track once for all of them.

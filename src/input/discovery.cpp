@@ -54,7 +54,7 @@ class Walk {
 
   /// Call this for every entry, since one folder can hold a million.
   void step() {
-    if (++steps_ % 64 == 0) allow_interruption(runtime_);
+    if (++steps_ % 64 == 0) runtime_.context().allow_interruption();
   }
 
   /// Walks an input folder, or one that a link leads to. Returns whether it holds track files.

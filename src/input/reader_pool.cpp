@@ -227,7 +227,7 @@ void read_files(std::span<const std::string> paths, const ReaderOptions& options
   Clock::time_point deadline = Clock::now() + interruption_period;
   for (std::size_t file = 0; file < paths.size();) {
     if (Clock::now() >= deadline) {
-      allow_interruption(runtime);
+      runtime.context().allow_interruption();
       deadline = Clock::now() + interruption_period;
     }
     std::optional<Message> message = mailbox.take(file, deadline);

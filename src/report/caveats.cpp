@@ -19,6 +19,12 @@ std::vector<std::string> caveats(std::span<const System> systems,
         fmt::group_digits(coverage.dropped),
         coverage.absent > 0 ? fmt::format(" No track is named '{}'.", coverage.first_absent) : ""));
   }
+  if (coverage.identical > 0) {
+    found.push_back(
+        fmt::format("For {}, a cover is an identical copy, which flatters every model; "
+                    "--ignore-duplicates leaves copies out.",
+                    counted(coverage.identical, "query", "queries")));
+  }
   for (std::size_t i = 0; i < systems.size(); ++i) {
     if (coverages[i].trained_on == 0) continue;
     found.push_back(fmt::format("{} was trained on the cliques of {}, which flatters it.",

@@ -1,6 +1,6 @@
 #include "report/map.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 // A runs to the right, under the similarity matrix, and B runs upwards at its left.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -16,8 +16,9 @@ std::vector<const float*> vectors_of(std::span<const Query> queries) {
 
 }  // namespace
 
-Candidates::Candidates(const Store& store, const System& system, Keys keys, const Runtime& runtime)
-    : vectors(ensure_vectors(store, system, std::move(keys), runtime)),
+Candidates::Candidates(const Store& store, const System& system, TrackVectors own,
+                       const Runtime& runtime)
+    : vectors(std::move(own)),
       labels(store, vectors.keys()),
       damage_(fmt::format(
           "{}: the catalog is damaged: a vector is not finite; `coverseek remove --model {}` drops "

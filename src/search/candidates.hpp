@@ -21,8 +21,7 @@ struct Query {
 /// place among them.
 class Candidates {
  public:
-  /// Computes the vectors that are missing.
-  Candidates(const Store& store, const System& system, Keys keys, const Runtime& runtime);
+  Candidates(const Store& store, const System& system, TrackVectors own, const Runtime& runtime);
   Candidates(const Candidates&) = delete;
 
   [[nodiscard]] const Keys& keys() const { return vectors.keys(); }

@@ -121,15 +121,31 @@ std::vector<Evaluation> evaluate(const Catalog& catalog, std::span<const System>
     }
   }
   if (keys.empty()) fail_for_want_of("no pair of covers", store, blank.coverage);
-  for (auto query = blank.queries.begin(); TrackEntry & entry : track_entries(store, keys))
-    query++->id = std::move(entry.track.id);
+  std::map<std::pair<std::size_t, std::uint64_t>, std::vector<std::size_t>>
+      by_chroma;  // in each work
+  for (std::size_t q = 0; TrackEntry & entry : track_entries(store, keys)) {
+    if (entry.beats > 0) by_chroma[{blank.queries[q].clique, entry.fingerprint}].push_back(q);
+    blank.queries[q++].id = std::move(entry.track.id);
+  }
+  for (const auto& [content, same] : by_chroma) {
+    for (const std::size_t q : same) {
+      blank.coverage.identical +=
+          std::ranges::any_of(same,
+                              [&](std::size_t other) {
+                                return other != q && !contains(relatives[q].duplicates,
+                                                               position(candidates, keys[other]));
+                              })
+              ? 1
+              : 0;
+    }
+  }
 
   embed_together(store, systems, candidates, runtime);
   std::vector<Evaluation> evaluations;
   for (const System& system : systems) {
     notice_mixed_front_ends(store, system, runtime);
     auto& [coverage, scores, queries] = evaluations.emplace_back(blank);
-    Ranker ranker(store, system, candidates, runtime);
+    Ranker ranker(store, system, ensure_vectors(store, system, candidates, runtime), runtime);
     for (const auto* groups : {&works, &copies}) {
       for (const RowList& rows : *groups) {
         for (const std::uint32_t row : rows)
@@ -163,7 +179,7 @@ std::vector<TripletEvaluation> evaluate(const Catalog& catalog, std::span<const 
   const Keys keys = find_tracks(store, listed);
   const Keys candidates =
       intersection(common_tracks(store, systems, options, runtime), to_key_set(keys));
-  const Coverage coverage = coverage_of(store, listed, candidates, options);
+  Coverage coverage = coverage_of(store, listed, candidates, options);
 
   Keys queries;
   std::vector<Keys> cliques;  // each query with its cover
@@ -179,6 +195,12 @@ std::vector<TripletEvaluation> evaluate(const Catalog& catalog, std::span<const 
     rivals.push_back({entry(three[1]), entry(three[2])});
   }
   if (queries.empty()) fail_for_want_of("no whole triplet", store, coverage);
+  const std::vector<TrackEntry> entries = track_entries(store, candidates);
+  for (const Keys& two : cliques) {
+    const TrackEntry &query = entries[position(candidates, two[0])],
+                     &cover = entries[position(candidates, two[1])];
+    coverage.identical += query.beats > 0 && query.fingerprint == cover.fingerprint ? 1 : 0;
+  }
 
   embed_together(store, systems, candidates, runtime);
   std::vector<TripletEvaluation> evaluations;
@@ -186,7 +208,7 @@ std::vector<TripletEvaluation> evaluate(const Catalog& catalog, std::span<const 
     notice_mixed_front_ends(store, system, runtime);
     TripletEvaluation& result =
         evaluations.emplace_back(TripletEvaluation{coverage, queries.size()});
-    Ranker ranker(store, system, candidates, runtime);
+    Ranker ranker(store, system, ensure_vectors(store, system, candidates, runtime), runtime);
     auto next = rivals.begin();
     ranker.for_each_batch(queries, 2048, "ranking", [&](std::span<const Query> some) {
       std::vector<Head> lists(next, next + std::ssize(some));

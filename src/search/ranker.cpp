@@ -37,8 +37,8 @@ void merge_nearest(Head& kept, std::span<const Neighbour> more, std::size_t coun
 
 }  // namespace
 
-Ranker::Ranker(const Store& store, System system, Keys keys, const Runtime& runtime)
-    : candidates(store, system, std::move(keys), runtime),
+Ranker::Ranker(const Store& store, System system, TrackVectors vectors, const Runtime& runtime)
+    : candidates(store, system, std::move(vectors), runtime),
       store_(store),
       system_(std::move(system)),
       runtime_(runtime),

@@ -40,7 +40,7 @@ class Ranker {
   /// Queries and candidates are prepared for alignment in batches of about this many beats.
   static constexpr std::size_t batch_beats = 1 << 20;
 
-  Ranker(const Store& store, System system, Keys keys, const Runtime& runtime);
+  Ranker(const Store& store, System system, TrackVectors vectors, const Runtime& runtime);
 
   /// How many candidates make the head.
   [[nodiscard]] std::size_t depth() const { return depth_; }

@@ -1,4 +1,5 @@
 #include "base/fail.hpp"
+#include "catalog/sources.hpp"
 #include "chroma/front_ends.hpp"
 #include "coverseek/search.hpp"
 #include "input/discovery.hpp"
@@ -10,19 +11,31 @@ namespace coverseek {
 /// Turns each kind of input into queries, and their rankings into answers.
 class Searcher::State {
  public:
-  State(Catalog catalog, System system, const std::optional<Names>& only, Runtime runtime)
+  State(Catalog catalog, System system, std::optional<Names> names, Runtime runtime)
       : catalog_(std::move(catalog)),
         store_(catalog_.store()),
         system_(std::move(system)),
         runtime_(std::move(runtime)),
-        keys_(tracks_with_vectors(store_, system_, only)) {
-    if (only) find_listed(store_, *only, "tracks of --only", runtime_);
+        only_(std::move(names)),
+        keys_(tracks_with_vectors(store_, system_, only_)) {
+    if (only_) find_listed(store_, *only_, "tracks of --only", runtime_);
     notice_mixed_front_ends(store_, system_, runtime_);
-    without_vector_ = only ? select_tracks(store_, 0, only).size() : catalog_.size();
+    without_vector_ = only_ ? select_tracks(store_, 0, only_).size() : catalog_.size();
     without_vector_ -= std::min(without_vector_, keys_.size());
     if (!keys_.empty()) return;
     runtime_.notice(catalog_.size() == 0 ? "the catalog is empty"
                                          : "no track in the catalog has a vector under this model");
+  }
+
+  /// The same searcher on the catalog as it is now, or null if that has not changed.
+  [[nodiscard]] std::unique_ptr<State> successor() const {
+    if (store_.version() == version_) return nullptr;
+    auto next = std::make_unique<State>(Catalog::open(store_.folder()), system_, only_, runtime_);
+    // A catalog that was replaced by another gives its keys to other tracks.
+    if (!store_.version().replaced)
+      next->earlier_ = ranker_ ? std::optional(ranker_->candidates.vectors.data()) : earlier_;
+    next->front_ends_seen_ = front_ends_seen_;
+    return next;
   }
 
   void search_names(const Names& names, std::size_t k, const AnswerSink& sink) {
@@ -146,7 +159,12 @@ class Searcher::State {
 
   /// The first call computes the vectors that the catalog lacks.
   Ranker& ranker() {
-    return ranker_ ? *ranker_ : ranker_.emplace(store_, system_, keys_, runtime_);
+    if (ranker_) return *ranker_;
+    TrackVectors vectors =
+        ensure_vectors(store_, system_, keys_, runtime_, earlier_ ? &*earlier_ : nullptr);
+    earlier_.reset();
+    version_.own_changes = store_.version().own_changes;  // storing them is no change to follow
+    return ranker_.emplace(store_, system_, std::move(vectors), runtime_);
   }
 
   /// Starts a job, and returns how many queries to answer at a time.
@@ -199,6 +217,7 @@ class Searcher::State {
     const std::vector<Top> tops = ranker().top(usable, k);
     name_matches(tops, targets);
     explain_matches(usable, tops, targets);
+    for (const Answer* complete : targets) notice_if_gone(*complete);
     for (const std::string device = runtime_.device(); Answer & complete : answers)
       complete.device = device;
     sink(std::move(answers));
@@ -217,12 +236,19 @@ class Searcher::State {
     runtime_.context().workers().for_blocks(
         tops.size(), 16, [&](std::size_t first, std::size_t count) {
           for (std::size_t q = first; q < first + count; ++q) {
+            for_each_match(tops[q], [&](const Neighbour& match) { labels.prefetch(match.row); });
             answers[q]->rerank = tops[q].aligned;
             answers[q]->matches.reserve(tops[q].head.size() + tops[q].rest.size());
             for_each_match(tops[q], [&](const Neighbour& match) {
-              const auto [id, title, artist] = labels[match.row];
-              answers[q]->matches.push_back(
-                  {std::string(id), std::string(title), std::string(artist), match.distance});
+              const auto [id, title, artist, album, composer, isrc] = labels[match.row];
+              answers[q]->matches.push_back({std::string(id),
+                                             std::string(title),
+                                             std::string(artist),
+                                             match.distance,
+                                             {},
+                                             std::string(album),
+                                             std::string(composer),
+                                             std::string(isrc)});
             });
           }
         });
@@ -253,14 +279,32 @@ class Searcher::State {
     });
   }
 
+  /// A library that was copied and then deleted leaves tracks behind, which rank first as copies.
+  void notice_if_gone(const Answer& answer) {
+    if (told_of_gone_ || !answer.has_cover()) return;
+    const Match& best = answer.matches[0];
+    if (best.alignment.value_or(Alignment()).verdict != Verdict::copy ||
+        !best.id.starts_with('/') || !is_gone(best.id))
+      return;
+    runtime_.notice(
+        fmt::format("{}: is a copy of the query, but its file is gone; `coverseek remove CATALOG "
+                    "FOLDER` drops a folder's tracks",
+                    best.id));
+    told_of_gone_ = true;
+  }
+
   Catalog catalog_;
   const Store& store_;
   System system_;
   Runtime runtime_;
+  sql::Version version_ = store_.version();
+  std::optional<Names> only_;
   Keys keys_;  // of the candidates
   std::size_t without_vector_ = 0;
+  std::optional<TrackData> earlier_;  // the vectors of the state before this one
   std::optional<Ranker> ranker_;
   std::set<std::string> front_ends_seen_;
+  bool told_of_gone_ = false;
 };
 
 Searcher::Searcher(const Catalog& catalog, const System& system, const std::optional<Names>& only,
@@ -269,23 +313,28 @@ Searcher::Searcher(const Catalog& catalog, const System& system, const std::opti
 Searcher::Searcher(Searcher&&) noexcept = default;
 Searcher::~Searcher() = default;
 
-void Searcher::search_names(const Names& names, std::size_t k, const AnswerSink& sink) {
-  state_->search_names(names, k, sink);
+Searcher::State& Searcher::current() {
+  if (auto next = state_->successor()) state_ = std::move(next);
+  return *state_;
 }
 
-void Searcher::search_all(std::size_t k, const AnswerSink& sink) { state_->search_all(k, sink); }
+void Searcher::search_names(const Names& names, std::size_t k, const AnswerSink& sink) {
+  current().search_names(names, k, sink);
+}
+
+void Searcher::search_all(std::size_t k, const AnswerSink& sink) { current().search_all(k, sink); }
 
 void Searcher::search_files(const Paths& inputs, std::size_t k, const AnswerSink& sink) {
-  state_->search_files(inputs, k, sink);
+  current().search_files(inputs, k, sink);
 }
 
 void Searcher::search_tracks(std::span<const Track> tracks, std::size_t k, const AnswerSink& sink) {
-  state_->search_tracks(tracks, k, sink);
+  current().search_tracks(tracks, k, sink);
 }
 
 void Searcher::search_vectors(MatrixView<const float> vectors, std::size_t k,
                               const AnswerSink& sink) {
-  state_->search_vectors(vectors, k, sink);
+  current().search_vectors(vectors, k, sink);
 }
 
 }  // namespace coverseek

@@ -20,8 +20,10 @@ class RaggedData : public CatalogTest {
                               std::ranges::equal, {}, rows_for);
   }
 
-  TrackData ensure() {
-    return ensure_data(catalog.store(), derivation, live_keys(catalog.store()), runtime);
+  TrackData ensure(const Derivation& how) {
+    TrackData data(set);
+    ensure_data(catalog.store(), how, live_keys(catalog.store()), data, runtime);
+    return data;
   }
 
   std::size_t computed = 0;
@@ -48,7 +50,7 @@ TEST_F(RaggedData, IsComputedOnceAndSurvivesAnyHistoryAndAMerge) {
       std::vector<Track> tracks(any_between(1, 9));
       for (Track& fresh : tracks) fresh = track(std::to_string(added++), 8);
       add(tracks);
-      RC_ASSERT(is_whole(catalog, ensure()));
+      RC_ASSERT(is_whole(catalog, ensure(derivation)));
       if (any_between(0, 1) == 1) remove_tracks(catalog, {tracks[0].id});
     }
     RC_ASSERT(computed == added);
@@ -62,7 +64,7 @@ TEST_F(RaggedData, IsComputedOnceAndSurvivesAnyHistoryAndAMerge) {
 TEST_F(RaggedData, StaysInMemoryWhileTheCatalogHasAWriter) {
   add({track("a"), track("b"), track("c"), track("d")});
   const auto lock = WriteLock::attempt(catalog.store());
-  EXPECT_TRUE(is_whole(catalog, ensure()));
+  EXPECT_TRUE(is_whole(catalog, ensure(derivation)));
   EXPECT_FALSE(series_of(catalog.store(), set));
 }
 
@@ -74,10 +76,9 @@ TEST_F(RaggedData, AJobThatFailsKeepsTheBatchesBeforeIt) {
     return derivation.compute(keys, tracks);
   };
   const Keys keys = live_keys(catalog.store());
-  EXPECT_THAT([&] { ensure_data(catalog.store(), failing, keys, runtime); },
-              fails_with("interrupted"));
+  EXPECT_THAT([&] { ensure(failing); }, fails_with("interrupted"));
   EXPECT_LE(TrackData(catalog.store(), set).missing(keys).size(), 6);
-  EXPECT_TRUE(is_whole(catalog, ensure()));
+  EXPECT_TRUE(is_whole(catalog, ensure(derivation)));
 }
 
 TEST_F(RaggedData, AScanFindsAnyKeysInAnyOrder) {

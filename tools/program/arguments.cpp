@@ -1,6 +1,7 @@
 #include "arguments.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>
@@ -135,7 +136,8 @@ void declare_catalog_commands(CLI::App& app, Arguments& a) {
   Options remove(app, a, run_remove, "remove", "Remove tracks, or one model's vectors",
                  "msd TRAAAAW128F429D538");
   remove.catalog();
-  CLI::Option* names = remove.text("ID", a.inputs, "", "Ids, or unique tails of the tracks' paths");
+  CLI::Option* names =
+      remove.text("ID", a.inputs, "", "Ids, unique tails of the tracks' paths, or folders");
   remove.text("--model", a.name, "MODEL", "Remove this model's vectors instead")->excludes(names);
 
   Options merge(app, a, run_merge, "merge", "Copy other catalogs into one", "msd part-*");

@@ -13,7 +13,12 @@ bool is_missing(const std::filesystem::path& path) {
   return !std::filesystem::exists(path, error) && !error;
 }
 
-ExitStatus print_additions(const AddReport& report, const Catalog& catalog, Format format) {
+ExitStatus fill_and_print(const Arguments& arguments,
+                          const std::function<AddReport(const Catalog&)>& job) {
+  AddReport report;
+  const Catalog catalog =
+      Catalog::fill(arguments.catalog, [&](const Catalog& opened) { report = job(opened); });
+  const Format format = arguments.format;
   Record skipped = Record::array();
   for (const auto& [input, reason] : report.skipped)
     skipped.push_back({{"input", input}, {"reason", reason}});
@@ -70,11 +75,10 @@ void print_catalog(const CatalogInfo& info, bool checked, Format format) {
 
 }  // namespace
 
-Catalog catalog_for_inputs(const Arguments& arguments) {
+void check_inputs_exist(const Arguments& arguments) {
   if (is_missing(arguments.catalog) && std::ranges::all_of(arguments.inputs, is_missing))
     throw Error(fmt::format("{}: there is no such file or folder, so no catalog is made",
                             arguments.inputs[0]));
-  return Catalog::open_or_create(arguments.catalog);
 }
 
 void print_skipped(std::span<const Skipped> inputs) {
@@ -93,9 +97,9 @@ ExitStatus run_add(const Arguments& arguments, const Runtime& runtime) {
     const Names ids = read_ids(*arguments.ids_file, runtime);
     const std::string name =
         arguments.name.value_or(std::filesystem::path(*arguments.vectors).stem());
-    const Catalog catalog = Catalog::open_or_create(arguments.catalog);
-    return print_additions(import_vectors(catalog, name, ids, vectors, runtime), catalog,
-                           arguments.format);
+    return fill_and_print(arguments, [&](const Catalog& catalog) {
+      return import_vectors(catalog, name, ids, vectors, runtime);
+    });
   }
   if (arguments.inputs.empty())
     throw UsageError(fmt::format("add needs files or folders after the catalog, '{}', or --vectors",
@@ -103,8 +107,10 @@ ExitStatus run_add(const Arguments& arguments, const Runtime& runtime) {
   const AddOptions options{only_list(arguments, runtime), arguments.prune,
                            parse_feature(arguments.feature)};
   const Paths inputs(arguments.inputs.begin(), arguments.inputs.end());
-  const Catalog catalog = catalog_for_inputs(arguments);
-  return print_additions(add_files(catalog, inputs, options, runtime), catalog, arguments.format);
+  check_inputs_exist(arguments);
+  return fill_and_print(arguments, [&](const Catalog& catalog) {
+    return add_files(catalog, inputs, options, runtime);
+  });
 }
 
 ExitStatus run_remove(const Arguments& arguments, const Runtime& runtime) {
@@ -123,15 +129,16 @@ ExitStatus run_remove(const Arguments& arguments, const Runtime& runtime) {
 
 ExitStatus run_merge(const Arguments& arguments, const Runtime& runtime) {
   for (const std::string& other : arguments.inputs) Catalog::open(other);  // before any change
-  const Catalog catalog = Catalog::open_or_create(arguments.catalog);
-  AddReport total;
-  for (const std::string& other : arguments.inputs) {
-    const AddReport report = merge(catalog, Catalog::open(other), runtime);
-    total.added += report.added;
-    total.unchanged += report.unchanged;
-    total.skipped.insert(total.skipped.end(), report.skipped.begin(), report.skipped.end());
-  }
-  return print_additions(total, catalog, arguments.format);
+  return fill_and_print(arguments, [&](const Catalog& catalog) {
+    AddReport total;
+    for (const std::string& other : arguments.inputs) {
+      const AddReport report = merge(catalog, Catalog::open(other), runtime);
+      total.added += report.added;
+      total.unchanged += report.unchanged;
+      total.skipped.insert(total.skipped.end(), report.skipped.begin(), report.skipped.end());
+    }
+    return total;
+  });
 }
 
 ExitStatus run_info(const Arguments& arguments, const Runtime& runtime) {
@@ -163,11 +170,12 @@ ExitStatus run_chroma(const Arguments& arguments, const Runtime& runtime) {
 
 ExitStatus run_synth(const Arguments& arguments, const Runtime& runtime) {
   if (arguments.output) check_output(*arguments.output, OutputKind::cliques, {});
-  const Catalog catalog = Catalog::open_or_create(arguments.catalog);
-  const SynthReport report =
-      synthesize(catalog, {arguments.tracks, arguments.covers, arguments.seed}, runtime);
-  if (arguments.output) write_cliques(report.cliques, *arguments.output);
-  return print_additions(report.tracks, catalog, arguments.format);
+  return fill_and_print(arguments, [&](const Catalog& catalog) {
+    const SynthReport report =
+        synthesize(catalog, {arguments.tracks, arguments.covers, arguments.seed}, runtime);
+    if (arguments.output) write_cliques(report.cliques, *arguments.output);
+    return report.tracks;
+  });
 }
 
 }  // namespace coverseek::program

@@ -25,8 +25,8 @@ ExitStatus run_bench(const Arguments& arguments, const Runtime& runtime);
 ExitStatus run_demo(const Arguments& arguments, const Runtime& runtime);
 ExitStatus run_doctor(const Arguments& arguments, const Runtime& runtime);
 
-/// The catalog to add the inputs to. None is made if they are all missing.
-Catalog catalog_for_inputs(const Arguments& arguments);
+/// Throws if the inputs are all missing and there is no catalog yet, so that none is made.
+void check_inputs_exist(const Arguments& arguments);
 void print_skipped(std::span<const Skipped> inputs);
 
 /// The list of `--only`.
@@ -51,7 +51,7 @@ void print_evaluations(std::span<const System> systems, std::span<const Evaluati
 /// search goes on to the next.
 class AnswerPrinter {
  public:
-  /// It formats on at most `threads` threads, or on one for each core if that is 0.
+  /// It formats on at most `threads` threads.
   AnswerPrinter(const System& system, Format format, std::size_t threads = 1);
 
   void operator()(std::vector<Answer> answers);

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 
@@ -61,7 +62,8 @@ Record with_context(Record record, const System& system, const Coverage& coverag
                  {"model", system.name()},
                  {"metric", to_string(system.settings().metric)},
                  {"rerank", coverage.rerank},
-                 {"device", coverage.device}});
+                 {"device", coverage.device},
+                 {"identical", coverage.identical}});
   return record;
 }
 

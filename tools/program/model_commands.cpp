@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 
@@ -6,21 +7,29 @@
 
 namespace coverseek::program {
 
-System chosen_system(const std::optional<std::string>& text, const Arguments& arguments,
-                     const Catalog& catalog) {
-  if (text == "") throw UsageError("--model is empty");
-  return System::choose(catalog, text.value_or(""))
-      .with(Overrides::parse(arguments.metric, arguments.rerank));
-}
+namespace {
 
-void check_output(const std::string& path, OutputKind kind,
-                  const std::vector<std::string>& inputs) {
-  coverseek::check_output(path, kind);
+void check_not_an_input(const std::string& path, const std::vector<std::string>& inputs) {
   std::error_code ignored;
   for (const std::string& input : inputs) {
     if (std::filesystem::equivalent(path, input, ignored))
       throw UsageError(fmt::format("{}: is an input, so it cannot be the output", path));
   }
+}
+
+}  // namespace
+
+void check_output(const std::string& path, OutputKind kind,
+                  const std::vector<std::string>& inputs) {
+  check_not_an_input(path, inputs);
+  coverseek::check_output(path, kind);
+}
+
+System chosen_system(const std::optional<std::string>& text, const Arguments& arguments,
+                     const Catalog& catalog) {
+  if (text == "") throw UsageError("--model is empty");
+  return System::choose(catalog, text.value_or(""))
+      .with(Overrides::parse(arguments.metric, arguments.rerank));
 }
 
 void print_model(const Model& model, const std::string& path, Format format,
@@ -76,7 +85,7 @@ ExitStatus run_embed(const Arguments& arguments, const Runtime& runtime) {
   if (arguments.output) {
     const std::vector<std::string> inputs{system.name(), arguments.only.value_or("")};
     check_output(*arguments.output, OutputKind::vectors, inputs);
-    check_output(ids_file_of(*arguments.output), OutputKind::ids, inputs);
+    check_not_an_input(ids_file_of(*arguments.output), inputs);
   }
   const EmbedReport report =
       embed(catalog, system, {only_list(arguments, runtime), arguments.output}, runtime);

@@ -61,11 +61,13 @@ ExitStatus run_papers(const Arguments& arguments, const Runtime& runtime) {
   PaperLists lists{read_cliques(arguments.train_list, runtime),
                    read_cliques(arguments.test_list, runtime)};
   if (arguments.triplets) lists.triplets = read_triplets(*arguments.triplets, runtime);
-  const bool adds = !arguments.inputs.empty();
-  const Catalog catalog = adds ? catalog_for_inputs(arguments) : Catalog::open(arguments.catalog);
-  const AddReport added =
-      adds ? add_files(catalog, {arguments.inputs.begin(), arguments.inputs.end()}, {}, runtime)
-           : AddReport();
+  AddReport added;
+  if (!arguments.inputs.empty()) {
+    check_inputs_exist(arguments);
+    Catalog::fill(arguments.catalog, [&](const Catalog& catalog) {
+      added = add_files(catalog, {arguments.inputs.begin(), arguments.inputs.end()}, {}, runtime);
+    });
+  }
   print_skipped(added.skipped);
   const auto print_rows = [&](std::span<const RerunRow> rows) {
     std::vector<Record> records;
@@ -76,7 +78,7 @@ ExitStatus run_papers(const Arguments& arguments, const Runtime& runtime) {
                         rows[0].published.protocol == Protocol::training_list);
     flush_output();
   };
-  rerun_papers(catalog, lists, arguments.seed, print_rows, runtime);
+  rerun_papers(Catalog::open(arguments.catalog), lists, arguments.seed, print_rows, runtime);
   return added.skipped.empty() ? done : some_skipped;
 }
 

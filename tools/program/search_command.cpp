@@ -5,7 +5,6 @@
 #include <cmath>
 #include <deque>
 #include <functional>
-#include <thread>
 #include <utility>
 
 #include "alignment_text.hpp"
@@ -33,6 +32,9 @@ void add_json_line(std::string& line, const Answer& answer, const System& system
     }
     if (!match.title.empty()) add_text(R"(,"title":)", match.title);
     if (!match.artist.empty()) add_text(R"(,"artist":)", match.artist);
+    if (!match.album.empty()) add_text(R"(,"album":)", match.album);
+    if (!match.composer.empty()) add_text(R"(,"composer":)", match.composer);
+    if (!match.isrc.empty()) add_text(R"(,"isrc":)", match.isrc);
     line += '}';
   }
   line += ']';
@@ -48,7 +50,7 @@ void add_json_line(std::string& line, const Answer& answer, const System& system
 
 constexpr const char* csv_header =
     "query,rank,id,distance,title,artist,score,verdict,transpose,tempo_ratio,query_start,query_end,"
-    "start,end,error,model,metric,rerank,device,candidates\n";
+    "start,end,error,model,metric,rerank,device,candidates,album,composer,isrc\n";
 
 std::string csv_alignment(const std::optional<Alignment>& alignment) {
   if (!alignment) return ",,,,,,,";
@@ -63,16 +65,18 @@ std::string csv_alignment(const std::optional<Alignment>& alignment) {
 /// A query with no matches gets a row too.
 std::string csv_rows(const Answer& answer, const System& system) {
   const std::string query = csv_cell(answer.query);
-  const std::string tail = fmt::format("{},{},{},{},{},{}\n", csv_cell(answer.problem),
+  const std::string tail = fmt::format("{},{},{},{},{},{}", csv_cell(answer.problem),
                                        csv_cell(system.name()), to_string(system.settings().metric),
                                        answer.rerank, answer.device, answer.candidates);
-  std::string rows =
-      answer.matches.empty() ? fmt::format("{},,,,,,{},{}", query, csv_alignment({}), tail) : "";
+  std::string rows = answer.matches.empty()
+                         ? fmt::format("{},,,,,,{},{},,,\n", query, csv_alignment({}), tail)
+                         : "";
   std::size_t rank = 0;
   for (const Match& match : answer.matches) {
-    fmt::format_to(std::back_inserter(rows), "{},{},{},{},{},{},{},{}", query, ++rank,
+    fmt::format_to(std::back_inserter(rows), "{},{},{},{},{},{},{},{},{},{},{}\n", query, ++rank,
                    csv_cell(match.id), match.distance, csv_cell(match.title),
-                   csv_cell(match.artist), csv_alignment(match.alignment), tail);
+                   csv_cell(match.artist), csv_alignment(match.alignment), tail,
+                   csv_cell(match.album), csv_cell(match.composer), csv_cell(match.isrc));
   }
   return rows;
 }
@@ -111,11 +115,12 @@ std::string table(const Answer& answer, const System& system) {
                : Words{"distance"},
       "id", "track");
   std::size_t rank = 0;
-  for (const auto& [id, title, artist, distance, alignment] : answer.matches) {
+  for (const Match& match : answer.matches) {
     add(std::to_string(++rank),
-        reranked ? alignment_cells(alignment) : Words{fmt::format("{:#.5g}", distance)},
-        short_id(id),
-        fmt::format("{}{}{}", artist, artist.empty() || title.empty() ? "" : " – ", title));
+        reranked ? alignment_cells(match.alignment) : Words{fmt::format("{:#.5g}", match.distance)},
+        short_id(match.id),
+        fmt::format("{}{}{}", match.artist,
+                    match.artist.empty() || match.title.empty() ? "" : " – ", match.title));
   }
   return fmt::format(
       "{}\nagainst {} by {} ({}, {}, {})\n{}{}", printable_text(short_id(answer.query)),
@@ -132,9 +137,7 @@ std::string table(const Answer& answer, const System& system) {
 }  // namespace
 
 AnswerPrinter::AnswerPrinter(const System& system, Format format, std::size_t threads)
-    : system_(system),
-      format_(format),
-      threads_(threads > 0 ? threads : std::max(std::thread::hardware_concurrency(), 1U)) {}
+    : system_(system), format_(format), threads_(threads) {}
 
 void AnswerPrinter::operator()(std::vector<Answer> answers) {
   finish();
@@ -199,7 +202,7 @@ ExitStatus run_search(const Arguments& arguments, const Runtime& runtime) {
       arguments.vectors ? read_vectors(*arguments.vectors) : Matrix<float>();
   Searcher searcher(catalog, system, only_list(arguments, runtime), runtime);
 
-  AnswerPrinter printer(system, arguments.format, arguments.threads);
+  AnswerPrinter printer(system, arguments.format, runtime.threads());
   const auto sink = AnswerSink::of_batches(std::ref(printer));
   if (!arguments.ids.empty()) searcher.search_names(arguments.ids, arguments.k, sink);
   if (!arguments.inputs.empty()) {

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "choices.hpp"
 #include "jobs.hpp"
@@ -98,7 +98,7 @@ void bind_changes(CatalogClass& type) {
             });
           },
           "names"_a, nb::kw_only(), "runtime"_a = nb::none(),
-          "Removes all these tracks, or raises and removes none. Returns how many went.")
+          "Removes all these tracks or folders, or raises and removes none. Returns how many went.")
       .def(
           "merge",
           [](const CatalogFolder& self, const CatalogFolder& other, const MaybeJobs& jobs) {

@@ -87,6 +87,8 @@ void bind_scores(nb::module_& module) {
       .def_ro("dropped", &Coverage::dropped, "Of those, the ones with no vector.")
       .def_ro("trained_on", &Coverage::trained_on,
               "The queries whose clique the model was trained on.")
+      .def_ro("identical", &Coverage::identical,
+              "The queries with a cover that has the very same chroma.")
       .def_ro("rerank", &Coverage::rerank, "How many candidates each query was aligned with.")
       .def_ro("device", &Coverage::device, R"("cpu" or "cuda".)")
       .def("__repr__",

@@ -90,6 +90,9 @@ void bind_answers(nb::module_& module) {
       .def_ro("id", &Match::id, "Its id in the catalog.")
       .def_ro("title", &Match::title, "Empty if it is not known.")
       .def_ro("artist", &Match::artist, "Empty if it is not known.")
+      .def_ro("album", &Match::album, "Empty if it is not known.")
+      .def_ro("composer", &Match::composer, "Empty if it is not known.")
+      .def_ro("isrc", &Match::isrc, "Empty if it is not known.")
       .def_ro("distance", &Match::distance, "Between its vector and the query's.")
       .def_ro("alignment", &Match::alignment, "If it was reranked. A is the query.")
       .def("__repr__", shows({"id", "title", "distance", "alignment"}));
@@ -119,8 +122,9 @@ void bind_answers(nb::module_& module) {
 
 void bind_search(nb::module_& module) {
   bind_answers(module);
-  nb::class_<SharedSearcher>(module, "Searcher",
-                             R"(Ranks the tracks that a catalog has now, exactly.
+  nb::class_<SharedSearcher>(
+      module, "Searcher",
+      R"(Ranks a catalog's tracks, exactly, as they are when each search starts.
 
 A query that is one of them is left out of its own answer. `only` narrows the candidates. `rerank`
 is how many of the nearest are aligned: a number, or "all". It and `metric` default to the model's.)")

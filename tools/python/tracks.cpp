@@ -84,15 +84,17 @@ rounded to 16 bits. `times` says when each beat starts, in seconds. A catalog ne
       .def(
           "__init__",
           [](Track* self, const ChromaArray& chroma, const std::optional<Times>& times,
-             std::string id, std::string title, std::string artist, std::string front_end) {
+             std::string id, std::string title, std::string artist, std::string front_end,
+             std::string album, std::string composer, std::string isrc) {
             Track track = track_from_array(
                 chroma, "the track",
                 times ? std::span(times->data(), times->size()) : std::span<const double>());
             new (self) Track{std::move(id),        std::move(title),        std::move(artist),
-                             std::move(front_end), std::move(track.chroma), std::move(track.times)};
+                             std::move(front_end), std::move(track.chroma), std::move(track.times),
+                             std::move(album),     std::move(composer),     std::move(isrc)};
           },
           "chroma"_a, "times"_a = nb::none(), "id"_a = "", "title"_a = "", "artist"_a = "",
-          "front_end"_a = "npy")
+          "front_end"_a = "npy", "album"_a = "", "composer"_a = "", "isrc"_a = "")
       .def_static(
           "from_file",
           [](const Path& path, const std::string& feature) {
@@ -116,6 +118,9 @@ rounded to 16 bits. `times` says when each beat starts, in seconds. A catalog ne
       .def_ro("id", &Track::id, "The track's own id, or else its file's absolute path.")
       .def_ro("title", &Track::title, "Empty if it is not known.")
       .def_ro("artist", &Track::artist, "Empty if it is not known.")
+      .def_ro("album", &Track::album, "Empty if it is not known.")
+      .def_ro("composer", &Track::composer, "Empty if it is not known.")
+      .def_ro("isrc", &Track::isrc, "Empty if it is not known.")
       .def_ro("front_end", &Track::front_end,
               "What made the chroma. Different ones are not known to be comparable.")
       .def_prop_ro(
@@ -128,7 +133,8 @@ rounded to 16 bits. `times` says when each beat starts, in seconds. A catalog ne
           },
           "When each beat starts, in seconds; NaN if that is not known.")
       .def("__len__", [](const Track& track) { return track.chroma.size(); })
-      .def("__reduce__", pickles({"chroma", "times", "id", "title", "artist", "front_end"}))
+      .def("__reduce__", pickles({"chroma", "times", "id", "title", "artist", "front_end", "album",
+                                  "composer", "isrc"}))
       .def("__repr__", shows({"id", "title", "artist", "front_end"}));
 }
 

@@ -1,6 +1,6 @@
 #include "backend/devices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hwy/targets.h>
 
 #include <cstdlib>

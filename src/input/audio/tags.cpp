@@ -7,14 +7,18 @@
 
 #include <map>
 
+#include "coverseek/text.hpp"
+
 namespace coverseek::audio {
 namespace {
 
-/// RIFF's specification makes ISO 8859-1 the default for INFO chunks. TagLib's default is UTF-8.
-class Latin1Info : public TagLib::RIFF::Info::StringHandler {
+/// RIFF's specification makes ISO 8859-1 the default for INFO chunks, but FFmpeg and
+/// others write UTF-8 there. Accented Latin-1 text is practically never valid as UTF-8.
+class InfoText : public TagLib::RIFF::Info::StringHandler {
  public:
   [[nodiscard]] TagLib::String parse(const TagLib::ByteVector& data) const override {
-    return {data, TagLib::String::Latin1};
+    const std::string_view text(data.data(), data.size());
+    return {data, valid_utf8(text) == text ? TagLib::String::UTF8 : TagLib::String::Latin1};
   }
 };
 
@@ -47,8 +51,8 @@ const char* name_for_taglib(const Container& container) {
 }
 
 Tags taglib_tags(const std::filesystem::path& path, const char* name) {
-  static const Latin1Info latin1;
-  TagLib::RIFF::Info::Tag::setStringHandler(&latin1);
+  static const InfoText info_text;
+  TagLib::RIFF::Info::Tag::setStringHandler(&info_text);
   TypedStream stream(path, name);
   const TagLib::FileRef file(&stream, /*readAudioProperties=*/false);
   if (file.isNull() || file.tag() == nullptr) return {};

@@ -1,0 +1,31 @@
+#pragma once
+
+// What `add` does about the catalog's other tracks, once the files have been read.
+
+#include <functional>
+
+#include "catalog/track_writer.hpp"
+#include "input/discovery.hpp"
+
+namespace coverseek {
+
+/// An unmounted drive looks like a missing or empty folder. Throws if an input may be one.
+void check_prunable(const Discovery& found);
+
+/// Drops the `wanted` tracks whose files are gone from the input folders, and returns how many
+/// went. Without `prune`, it only gives a note of them.
+std::size_t sweep(const WriteLock& lock, const Discovery& found,
+                  const std::function<bool(const Source&)>& wanted, bool prune,
+                  const Runtime& runtime);
+
+/// A file whose chroma has changed is taken for the same recording as before. If its old chroma
+/// then turns up in another file, and the two do not sound alike, the files were only renumbered.
+/// This undoes those mistakes.
+void separate_recordings(const WriteLock& lock);
+
+/// Gives a note if tracks of these files have copies elsewhere in the catalog that are gone, or if
+/// `any_added`, that are still there.
+void notice_copies(const Store& store, const Discovery& found, bool any_added,
+                   const Runtime& runtime);
+
+}  // namespace coverseek
