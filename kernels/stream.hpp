@@ -13,10 +13,15 @@ namespace coverseek::gpu {
 /// A point in a stream. One that was never recorded counts as reached.
 class Event {
  public:
-  Event();
+  Event() {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+    event_.reset(event);
+  }
+
   [[nodiscard]] cudaEvent_t get() const { return event_.get(); }
   /// Blocks the host until the point is reached.
-  void wait() const;
+  void wait() const { check(cudaEventSynchronize(get()), "do its work"); }
 
  private:
   Owned<cudaEvent_t, cudaEventDestroy> event_;
@@ -25,40 +30,50 @@ class Event {
 /// A queue of work for the device. Only `finish` waits for it.
 class Stream {
  public:
-  Stream();
-  [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
+  Stream() {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+    stream_.reset(stream);
+  }
 
-  void finish() const;
-  void record(const Event& event) const;
+  [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
+  void finish() const { check(cudaStreamSynchronize(get()), "do its work"); }
+  void record(const Event& event) const {
+    check(cudaEventRecord(event.get(), get()), "record an event");
+  }
   /// Holds later work back until `event` is reached.
-  void await(const Event& event) const;
+  void await(const Event& event) const {
+    check(cudaStreamWaitEvent(get(), event.get(), 0), "wait for an event");
+  }
 
   template <class T>
   void zero(DeviceSpan<T> values) const {
-    zero_bytes(values.data(), values.size() * sizeof(T));
+    if (values.empty()) return;
+    check(cudaMemsetAsync(values.data(), 0, values.size() * sizeof(T), get()), "clear memory");
   }
 
   template <class T>
   void copy(std::type_identity_t<std::span<const T>> from, DeviceSpan<T> to) const {
-    assert(from.size() == to.size());
-    copy_bytes(from.data(), to.data(), to.size() * sizeof(T), cudaMemcpyHostToDevice);
+    copy(from, to, cudaMemcpyHostToDevice);
   }
 
   template <class T>
   void copy(std::type_identity_t<DeviceSpan<const T>> from, std::span<T> to) const {
-    assert(from.size() == to.size());
-    copy_bytes(from.data(), to.data(), to.size() * sizeof(T), cudaMemcpyDeviceToHost);
+    copy(from, to, cudaMemcpyDeviceToHost);
   }
 
   template <class T>
   void copy(std::type_identity_t<DeviceSpan<const T>> from, DeviceSpan<T> to) const {
-    assert(from.size() == to.size());
-    copy_bytes(from.data(), to.data(), to.size() * sizeof(T), cudaMemcpyDeviceToDevice);
+    copy(from, to, cudaMemcpyDeviceToDevice);
   }
 
  private:
-  void zero_bytes(void* to, std::size_t bytes) const;
-  void copy_bytes(const void* from, void* to, std::size_t bytes, cudaMemcpyKind kind) const;
+  void copy(auto from, auto to, cudaMemcpyKind kind) const {
+    assert(from.size() == to.size());
+    const std::size_t bytes = to.size() * sizeof(*to.data());
+    if (bytes > 0)
+      check(cudaMemcpyAsync(to.data(), from.data(), bytes, kind, get()), "copy memory");
+  }
 
   Owned<cudaStream_t, cudaStreamDestroy> stream_;
 };

@@ -10,15 +10,15 @@
 namespace coverseek {
 namespace {
 
-class SameOnBoth {
- public:
-  SameOnBoth(Backend& backend, Backend& reference) : backend_(backend), reference_(reference) {}
+struct SameOnBoth {
+  Backend& backend;
+  Backend& reference;
 
   /// Runs `job` on both back ends. Its numbers may differ by `tolerance`, relative L2.
   template <class Job>
   void operator()(std::string_view what, double tolerance, Job job) const {
-    const auto actual = job(backend_);
-    const auto expected = job(reference_);
+    const auto actual = job(backend);
+    const auto expected = job(reference);
     double error = actual.size() == expected.size() ? 0 : INFINITY;
     double norm = 0;
     for (std::size_t i = 0; i < std::min(actual.size(), expected.size()); ++i) {
@@ -30,10 +30,6 @@ class SameOnBoth {
                      what, std::sqrt(error / norm), tolerance);
     }
   }
-
- private:
-  Backend& backend_;
-  Backend& reference_;
 };
 
 template <class Range>
@@ -125,7 +121,7 @@ void check_training(const SameOnBoth& compare, MatrixView<const float> vectors) 
 }  // namespace
 
 void check_against(Backend& backend, Backend& reference) {
-  const SameOnBoth compare(backend, reference);
+  const SameOnBoth compare{backend, reference};
   Random random(0);
   check_embedding(compare, random);
   const Matrix<float> vectors = random_matrix(1300, 20, random);

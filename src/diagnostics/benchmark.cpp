@@ -12,8 +12,7 @@
 #include "model/parameters.hpp"
 #include "synth/collection.hpp"
 #include "train/algebra.hpp"
-#include "train/dictionary.hpp"
-#include "train/lda.hpp"
+#include "train/fit.hpp"
 
 namespace coverseek {
 namespace {

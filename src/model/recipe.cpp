@@ -40,7 +40,7 @@ const Words stage_kinds = {"unit", "compress", "pca", "kmeans", "lda", "hubs"};
 const Words answers = {"no", "yes"};
 
 template <class Enum>
-Enum parse_word(std::string_view text, const Words& words) {
+Enum parse_word(std::string_view text, const auto& words) {
   const auto found = std::ranges::find(words, lower_case(text));
   if (found == words.end()) fail<UsageError>("'{}' is not one of {}", text, fmt::join(words, ", "));
   return static_cast<Enum>(found - words.begin());
@@ -174,9 +174,7 @@ std::set<std::string_view> apply_settings(Recipe& recipe, std::string_view text)
 }
 
 Recipe preset(std::string_view method) {
-  Words methods;
-  for (const Preset& entry : presets) methods.push_back(entry.method);
-  const Preset& found = presets[parse_word<std::size_t>(method, methods)];
+  const Preset& found = presets[parse_word<std::size_t>(method, Recipe::methods())];
   Recipe recipe{.method = std::string(found.method)};
   apply_settings(recipe, found.settings);
   return recipe.yielding();

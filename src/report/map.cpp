@@ -11,7 +11,6 @@
 #include "coverseek/text.hpp"
 #include "index/track_vectors.hpp"
 #include "report/markup.hpp"
-#include "report/tsne.hpp"
 
 namespace coverseek {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <span>
 #include <string>
 #include <vector>
@@ -8,6 +9,10 @@
 #include "coverseek/evaluate.hpp"
 
 namespace coverseek {
+
+/// Places points in the unit square so that near ones stay near, by van der Maaten and Hinton's
+/// t-SNE. `distances` is points × points, for two or more. The time is quadratic in the points.
+std::vector<std::complex<float>> tsne(MatrixView<const float> distances);
 
 /// A 2-D map of the queries' vectors, coloured by clique. Of many, it takes a sample of cliques.
 class CliqueMap {

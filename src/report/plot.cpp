@@ -10,7 +10,6 @@
 #include "coverseek/text.hpp"
 #include "report/excerpt.hpp"
 #include "report/markup.hpp"
-#include "report/png.hpp"
 
 namespace coverseek {
 namespace {

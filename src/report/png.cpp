@@ -1,9 +1,9 @@
-#include "report/png.hpp"
-
 #include <libdeflate.h>
 
 #include <algorithm>
 #include <memory>
+
+#include "report/markup.hpp"
 
 namespace coverseek {
 namespace {

@@ -1,10 +1,9 @@
-#include "report/tsne.hpp"
-
 #include <Eigen/Core>
 #include <algorithm>
 #include <numeric>
 
 #include "base/random.hpp"
+#include "report/map.hpp"
 
 namespace coverseek {
 namespace {

@@ -4,7 +4,6 @@
 #include "base/fail.hpp"
 #include "coverseek/limits.hpp"
 #include "index/adder.hpp"
-#include "synth/song.hpp"
 
 namespace coverseek {
 namespace {
@@ -47,7 +46,7 @@ std::vector<Track> Collection::tracks(std::size_t first, std::size_t count,
         track < starts_.back() ? *(std::ranges::upper_bound(starts_, track) - 1) : track;
     Random composer(seed_, 2 * original + 1);
     Random performer(seed_, 2 * track + 2);
-    made[i] = perform(compose(composer), performer);
+    made[i] = generate_track(composer, performer);
     made[i].id = id(track);
     made[i].title = fmt::format("Song {}", original);
     made[i].artist = fmt::format("Version {}", track - original + 1);

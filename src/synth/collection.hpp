@@ -2,10 +2,15 @@
 
 #include <vector>
 
+#include "base/random.hpp"
 #include "base/workers.hpp"
 #include "coverseek/synth.hpp"
 
 namespace coverseek {
+
+/// Composes a song with one generator and performs it with the other. So tracks are covers of each
+/// other if their composers start in the same state.
+Track generate_track(Random& composer, Random& performer);
 
 /// Generated tracks, any of which can be made without the others.
 class Collection {

@@ -1,8 +1,11 @@
-#include "synth/song.hpp"
+// Generated songs, and performances of them that differ as covers do: in key, form, harmony,
+// melody, accompaniment and tempo, and by the beats that a beat tracker drops or doubles.
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+
+#include "synth/collection.hpp"
 
 namespace coverseek {
 namespace {
@@ -12,6 +15,18 @@ constexpr std::size_t major_scale[degrees] = {0, 2, 4, 5, 7, 9, 11};
 constexpr std::size_t minor_scale[degrees] = {0, 2, 3, 5, 7, 8, 10};
 constexpr std::size_t bar = 4;
 
+/// What sounds on one beat, as degrees of the scale.
+struct Moment {
+  std::uint8_t chord;
+  std::uint8_t melody;
+};
+
+struct Song {
+  bool minor = false;
+  std::vector<std::vector<Moment>> sections;
+  std::vector<std::size_t> form;  ///< the order of the sections, which repeats
+};
+
 template <class T, std::size_t size>
 T pick(const T (&choices)[size], Random& random) {
   return choices[random.below(size)];
@@ -20,10 +35,10 @@ T pick(const T (&choices)[size], Random& random) {
 std::vector<Moment> compose_section(Random& random) {
   std::vector<Moment> phrase;
   const std::size_t beats = bar * pick({2, 4, 4, 4, 6, 8}, random);
-  const std::size_t pace = pick({2, 4, 4, 4, 8}, random);
+  const std::size_t chord_beats = pick({2, 4, 4, 4, 8}, random);
   Moment now{0, static_cast<std::uint8_t>(random.below(degrees))};
   for (std::size_t beat = 0; beat < beats; ++beat) {
-    if (beat % pace == 0 || (beat % 2 == 0 && random.chance(0.1))) {
+    if (beat % chord_beats == 0 || (beat % 2 == 0 && random.chance(0.1))) {
       now.chord = pick({0, 0, 0, 1, 2, 3, 3, 4, 4, 5, 5, 6}, random);
     }
     if (random.chance(0.6)) now.melody = (now.melody + pick({1, 1, 2, 5, 6, 6}, random)) % degrees;
@@ -61,7 +76,7 @@ std::vector<Moment> arrange(Song song, std::size_t beats, Random& random) {
   return moments;
 }
 
-/// How loud each part is, which tells of the band and not of the song.
+/// One performer's key, and the loudness of each voice. These differ between covers of a song.
 class Band {
  public:
   Band(bool minor, Random& random)
@@ -111,8 +126,6 @@ class Band {
   std::array<double, pitch_classes> colour_{};
 };
 
-}  // namespace
-
 Song compose(Random& random) {
   Song song{.minor = random.chance(0.35)};
   song.sections.resize(2 + random.below(2));
@@ -124,17 +137,20 @@ Song compose(Random& random) {
   return song;
 }
 
-Track perform(const Song& song, Random& random) {
-  // The dataset's median is 461 beats, its mean 488, and its 99th percentile 1,154.
+}  // namespace
+
+Track generate_track(Random& composer, Random& performer) {
+  const Song song = compose(composer);
+  // Lengths follow the Million Song Dataset: median 461 beats, mean 488, 99th percentile 1,154.
   const auto beats =
-      static_cast<std::size_t>(std::max(455 * std::exp(0.38 * random.normal()), 120.0));
-  const double seconds_per_beat = 60 / random.between(80, 160);
-  const std::vector<Moment> moments = arrange(song, beats, random);
-  const Band band(song.minor, random);
+      static_cast<std::size_t>(std::max(455 * std::exp(0.38 * performer.normal()), 120.0));
+  const double seconds_per_beat = 60 / performer.between(80, 160);
+  const std::vector<Moment> moments = arrange(song, beats, performer);
+  const Band band(song.minor, performer);
   Track track{
       .front_end = "synth", .chroma = std::vector<Beat>(beats), .times = std::vector<float>(beats)};
   for (std::size_t beat = 0; beat < beats; ++beat) {
-    track.chroma[beat] = band.play(moments[beat], beat, random);
+    track.chroma[beat] = band.play(moments[beat], beat, performer);
     track.times[beat] = static_cast<float>(seconds_per_beat * static_cast<double>(beat));
   }
   return track;

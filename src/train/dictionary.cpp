@@ -1,10 +1,7 @@
-#include "train/dictionary.hpp"
-
 #include "backend/spectrum.hpp"
 #include "base/eigen.hpp"
 #include "train/algebra.hpp"
-#include "train/kmeans.hpp"
-#include "train/pca.hpp"
+#include "train/fit.hpp"
 
 namespace coverseek {
 

@@ -1,13 +1,12 @@
 // Lloyd's algorithm, from greedy k-means++ seeds (Arthur and Vassilvitskii, 2007).
 
-#include "train/kmeans.hpp"
-
 #include <limits>
 #include <numeric>
 #include <utility>
 
 #include "backend/context.hpp"
 #include "train/algebra.hpp"
+#include "train/fit.hpp"
 
 namespace coverseek {
 namespace {

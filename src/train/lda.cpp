@@ -1,9 +1,8 @@
-#include "train/lda.hpp"
-
 #include "backend/distance.hpp"
 #include "base/eigen.hpp"
 #include "base/fail.hpp"
 #include "train/algebra.hpp"
+#include "train/fit.hpp"
 
 namespace coverseek {
 namespace {

@@ -1,6 +1,5 @@
-#include "train/pca.hpp"
-
 #include "train/algebra.hpp"
+#include "train/fit.hpp"
 
 namespace coverseek {
 

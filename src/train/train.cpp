@@ -12,10 +12,7 @@
 #include "model/parameters.hpp"
 #include "train/algebra.hpp"
 #include "train/copies.hpp"
-#include "train/dictionary.hpp"
-#include "train/hubs.hpp"
-#include "train/kmeans.hpp"
-#include "train/pca.hpp"
+#include "train/fit.hpp"
 #include "train/training_set.hpp"
 
 namespace coverseek {

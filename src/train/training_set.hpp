@@ -3,7 +3,7 @@
 #include "base/random.hpp"
 #include "catalog/tracks.hpp"
 #include "coverseek/train.hpp"
-#include "train/lda.hpp"
+#include "train/fit.hpp"
 
 namespace coverseek {
 

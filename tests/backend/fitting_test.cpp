@@ -5,9 +5,7 @@
 #include "support/backends.hpp"
 #include "support/samples.hpp"
 #include "train/algebra.hpp"
-#include "train/kmeans.hpp"
-#include "train/lda.hpp"
-#include "train/pca.hpp"
+#include "train/fit.hpp"
 
 namespace coverseek {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "synth/song.hpp"
+#include "synth/collection.hpp"
 
 namespace coverseek {
 
@@ -12,7 +12,7 @@ namespace coverseek {
 inline Track performance(std::size_t song, std::size_t performer = 0) {
   Random composer(song);
   Random band(song, performer + 1);
-  Track track = perform(compose(composer), band);
+  Track track = generate_track(composer, band);
   track.id = fmt::format("{:03}-{}", song, performer);
   track.chroma.resize(std::min<std::size_t>(track.chroma.size(), 400));
   track.times.resize(track.chroma.size());

@@ -4,21 +4,14 @@
 
 #include <algorithm>
 
+#include "backend/cpu/backend.hpp"
 #include "backend/cpu/grid.hpp"
-#include "backend/cpu/parts.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/align.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+#include "backend/cpu/simd.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace coverseek::cpu::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-constexpr hn::ScalableTag<std::int16_t> d;
-using Shorts = hn::Vec<decltype(d)>;
-constexpr std::size_t lanes = hn::MaxLanes(d);
 
 // A lane holds two bins as bytes. Those of b are raised by 128, as x86 multiplies unsigned by
 // signed.
@@ -35,7 +28,7 @@ HWY_INLINE Shorts multiply_bytes(Shorts raised, Shorts bins) {
   asm("vpmaddubsw %2, %1, %0" : "=v"(sums.raw) : "v"(raised.raw), "v"(bins.raw));
   return sums;
 #else
-  const auto byte = hn::Set(d, 0xff);
+  const auto byte = hn::Set(shorts, 0xff);
   return hn::Add(hn::Mul(hn::And(raised, byte), hn::ShiftRight<8>(hn::ShiftLeft<8>(bins))),
                  hn::Mul(hn::And(hn::ShiftRight<8>(raised), byte), hn::ShiftRight<8>(bins)));
 #endif
@@ -45,7 +38,7 @@ HWY_INLINE Shorts multiply_bytes(Shorts raised, Shorts bins) {
 std::int16_t sweep(Sequence a, Sequence b, const AlignmentJob& job, Grid<std::int16_t>& scratch,
                    Matrix<std::int16_t>* table) {
   // Silence in front of b fills the first vector, and changes nothing.
-  const std::size_t width = round_up(b.size(), lanes);
+  const std::size_t width = round_up(b.size(), short_lanes);
   const std::size_t silence = width - b.size();
   constexpr std::size_t ring = run_beats + 1;
   scratch.reshape(ring + 2 + 3 + words, row_padding + width);
@@ -58,23 +51,23 @@ std::int16_t sweep(Sequence a, Sequence b, const AlignmentJob& job, Grid<std::in
   for (std::size_t j = 0; j < width; ++j) {
     const Harmony beat = j < silence ? Harmony{} : b[j - silence];
     for (std::size_t w = 0; w < words; ++w) {
-      columns[(j / lanes * words + w) * lanes + j % lanes] =
+      columns[(j / short_lanes * words + w) * short_lanes + j % short_lanes] =
           word_of(beat[2 * w] + raise, beat[2 * w + 1] + raise);
     }
   }
 
-  const auto bar = hn::Set(d, job.bar);
-  const auto penalty = hn::Set(d, job.penalty);
-  auto best = hn::Zero(d);
+  const auto bar = hn::Set(shorts, job.bar);
+  const auto penalty = hn::Set(shorts, job.penalty);
+  auto best = hn::Zero(shorts);
   for (std::size_t i = 0; i < a.size(); ++i) {
     std::int8_t twice[2 * pitch_classes];
     std::ranges::copy(a[i], std::ranges::copy(a[i], twice).out);
     const std::int8_t* turned = twice + pitch_classes - job.key;
     Shorts bins[words];
-    auto excess = hn::Zero(d);
+    auto excess = hn::Zero(shorts);
     for (std::size_t w = 0; w < words; ++w) {
-      bins[w] = hn::Set(d, word_of(turned[2 * w], turned[2 * w + 1]));
-      excess = hn::Sub(excess, multiply_bytes(hn::Set(d, word_of(raise, raise)), bins[w]));
+      bins[w] = hn::Set(shorts, word_of(turned[2 * w], turned[2 * w + 1]));
+      excess = hn::Sub(excess, multiply_bytes(hn::Set(shorts, word_of(raise, raise)), bins[w]));
     }
 
     std::int16_t* const entering = products(i);
@@ -84,26 +77,27 @@ std::int16_t sweep(Sequence a, Sequence b, const AlignmentJob& job, Grid<std::in
     std::int16_t* const row = totals(i);
     const std::int16_t* const above = totals(i + 2);
     const std::int16_t* const two_above = totals(i + 1);
-    for (std::size_t j = 0; j < width; j += lanes) {
+    for (std::size_t j = 0; j < width; j += short_lanes) {
       auto product = excess;  // the sums wrap, and end right
       for (std::size_t w = 0; w < words; ++w) {
-        const auto raised = hn::Load(d, columns + j * words + w * lanes);
+        const auto raised = hn::Load(shorts, columns + j * words + w * short_lanes);
         product = hn::Add(product, multiply_bytes(raised, bins[w]));
       }
-      const auto run =
-          hn::Add(hn::Sub(hn::LoadU(d, last_runs + j), hn::LoadU(d, leaving + j)), product);
+      const auto run = hn::Add(
+          hn::Sub(hn::LoadU(shorts, last_runs + j), hn::LoadU(shorts, leaving + j)), product);
       const auto gain = hn::ShiftRight<gain_shift>(hn::SaturatedSub(run, bar));
-      const auto aside = hn::Max(hn::LoadU(d, above + j - 2), hn::LoadU(d, two_above + j - 1));
-      const auto step = hn::Max(hn::LoadU(d, above + j - 1), hn::Sub(aside, penalty));
-      const auto total = hn::Max(hn::SaturatedAdd(step, gain), hn::Zero(d));
-      hn::Store(product, d, entering + j);
-      hn::Store(run, d, run_row + j);
-      hn::Store(total, d, row + j);
+      const auto aside =
+          hn::Max(hn::LoadU(shorts, above + j - 2), hn::LoadU(shorts, two_above + j - 1));
+      const auto step = hn::Max(hn::LoadU(shorts, above + j - 1), hn::Sub(aside, penalty));
+      const auto total = hn::Max(hn::SaturatedAdd(step, gain), hn::Zero(shorts));
+      hn::Store(product, shorts, entering + j);
+      hn::Store(run, shorts, run_row + j);
+      hn::Store(total, shorts, row + j);
       best = hn::Max(best, total);
     }
     if (table != nullptr) std::copy_n(row + silence, b.size(), (*table)[i].begin());
   }
-  return hn::GetLane(hn::MaxOfLanes(d, best));
+  return hn::GetLane(hn::MaxOfLanes(shorts, best));
 }
 
 }  // namespace coverseek::cpu::HWY_NAMESPACE
@@ -136,9 +130,7 @@ class CpuAligner final : public Aligner {
 
 }  // namespace
 
-std::unique_ptr<Aligner> make_aligner(Resources resources) {
-  return std::make_unique<CpuAligner>(resources.workers);
-}
+std::unique_ptr<Aligner> CpuBackend::aligner() { return std::make_unique<CpuAligner>(workers); }
 
 }  // namespace coverseek::cpu
 

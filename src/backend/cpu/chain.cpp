@@ -1,9 +1,9 @@
 #include <cmath>
 #include <functional>
 
+#include "backend/cpu/backend.hpp"
+#include "backend/cpu/embedding.hpp"
 #include "backend/cpu/multiply.hpp"
-#include "backend/cpu/parts.hpp"
-#include "backend/cpu/rowwise.hpp"
 #include "backend/distance.hpp"
 
 namespace coverseek::cpu {
@@ -78,10 +78,8 @@ Kernel kernel_for(const CentroidDistances& step) {
 
 class CpuChain final : public Chain {
  public:
-  CpuChain(std::span<const Step> steps, Resources resources)
-      : resources_(resources),
-        dimensions_(output_dimensions(steps.back())),
-        scratch_(resources.workers.size()) {
+  CpuChain(std::span<const Step> steps, const Workers& workers)
+      : workers_(workers), dimensions_(output_dimensions(steps.back())), scratch_(workers.size()) {
     for (const Step& step : steps) {
       kernels_.push_back(std::visit([](const auto& kind) { return kernel_for(kind); }, step));
     }
@@ -90,7 +88,7 @@ class CpuChain final : public Chain {
   Matrix<float> apply(MatrixView<const float> vectors) override {
     constexpr std::size_t block = 8 * tile_rows;
     Matrix<float> result(vectors.rows(), dimensions_);
-    resources_.workers.for_each(divide_up(vectors.rows(), block), [&](auto index, auto worker) {
+    workers_.for_each(divide_up(vectors.rows(), block), [&](auto index, auto worker) {
       auto& [rows, spare] = scratch_[worker];
       const std::size_t first = index * block;
       rows.reshape(std::min(block, vectors.rows() - first), vectors.columns());
@@ -106,7 +104,7 @@ class CpuChain final : public Chain {
   }
 
  private:
-  Resources resources_;
+  const Workers& workers_;
   std::size_t dimensions_;
   std::vector<Kernel> kernels_;
   std::vector<std::pair<Grid<float>, Grid<float>>> scratch_;  // for each worker
@@ -114,8 +112,8 @@ class CpuChain final : public Chain {
 
 }  // namespace
 
-std::unique_ptr<Chain> make_chain(std::span<const Step> steps, Resources resources) {
-  return std::make_unique<CpuChain>(steps, resources);
+std::unique_ptr<Chain> CpuBackend::chain(std::span<const Step> steps) {
+  return std::make_unique<CpuChain>(steps, workers);
 }
 
 }  // namespace coverseek::cpu

@@ -6,53 +6,20 @@
 #include <cstdlib>
 
 #include "backend/cpu/algebra.hpp"
+#include "backend/cpu/backend.hpp"
 #include "backend/cpu/multiply.hpp"
-#include "backend/cpu/parts.hpp"
 #include "base/fail.hpp"
 #include "base/install.hpp"
 
 namespace coverseek {
-namespace {
 
-/// For each worker: the activations of 2,048 windows and as many atoms.
-constexpr std::size_t default_memory = std::size_t{16} << 20;
+std::string cpu::CpuBackend::description() const {
+  return fmt::format("{} threads, {}", workers.size(), simd_target());
+}
 
-class CpuBackend final : public Backend {
- public:
-  explicit CpuBackend(cpu::Resources resources) : resources_(resources) {}
-
-  [[nodiscard]] std::string name() const override { return "cpu"; }
-
-  [[nodiscard]] std::string description() const override {
-    return fmt::format("{} threads, {}", resources_.workers.size(), cpu::simd_target());
-  }
-
-  std::unique_ptr<Embedder> embedder(const Plan& plan) override {
-    return cpu::make_embedder(plan, resources_);
-  }
-
-  std::unique_ptr<Chain> chain(std::span<const Step> steps) override {
-    return cpu::make_chain(steps, resources_);
-  }
-
-  std::unique_ptr<VectorIndex> index(Rows rows, Metric metric) override {
-    return cpu::make_index(rows, metric, resources_);
-  }
-
-  std::unique_ptr<Aligner> aligner() override { return cpu::make_aligner(resources_); }
-  std::unique_ptr<Points> points(MatrixView<const float> points) override {
-    return cpu::make_points(points, resources_);
-  }
-
-  Eigenpairs eigenpairs(Matrix<double> a, Matrix<double> b, std::size_t count) override {
-    return cpu::algebra().eigenpairs(std::move(a), std::move(b), count, resources_.workers);
-  }
-
- private:
-  cpu::Resources resources_;
-};
-
-}  // namespace
+Eigenpairs cpu::CpuBackend::eigenpairs(Matrix<double> a, Matrix<double> b, std::size_t count) {
+  return algebra().eigenpairs(std::move(a), std::move(b), count, workers);
+}
 
 const cpu::Algebra& cpu::algebra() {
   static const Algebra* const loaded = [] {
@@ -73,8 +40,8 @@ const cpu::Algebra& cpu::algebra() {
 std::string blas_description() { return cpu::algebra().description(); }
 
 std::unique_ptr<Backend> open_cpu(const Workers& workers, std::size_t memory) {
-  return std::make_unique<CpuBackend>(
-      cpu::Resources{workers, memory > 0 ? memory : default_memory});
+  constexpr std::size_t usual = std::size_t{16} << 20;  // holds 2,048 windows × 2,048 atoms
+  return std::make_unique<cpu::CpuBackend>(workers, memory > 0 ? memory : usual);
 }
 
 }  // namespace coverseek

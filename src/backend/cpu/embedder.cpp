@@ -3,11 +3,9 @@
 #include <cmath>
 #include <optional>
 
-#include "backend/cpu/fourier.hpp"
+#include "backend/cpu/backend.hpp"
+#include "backend/cpu/embedding.hpp"
 #include "backend/cpu/multiply.hpp"
-#include "backend/cpu/parts.hpp"
-#include "backend/cpu/pool.hpp"
-#include "backend/cpu/rowwise.hpp"
 #include "backend/spectrum.hpp"
 
 namespace coverseek::cpu {
@@ -45,22 +43,22 @@ struct Scratch {
 
 class CpuEmbedder final : public Embedder {
  public:
-  CpuEmbedder(const Plan& plan, Resources resources)
-      : resources_(resources),
+  CpuEmbedder(const Plan& plan, CpuBackend& backend)
+      : backend_(backend),
         fourier_(plan),
         multiplicities_(padded(multiplicities(plan.window))),
         gain_(plan.gain),
         knee_(plan.knee),
         pool_(plan.pool),
         pooled_dimensions_(plan.pooled_dimensions()),
-        scratch_(resources.workers.size()) {
+        scratch_(backend.workers.size()) {
     if (plan.dictionary) dictionary_.emplace(*plan.dictionary);
-    if (!plan.chain.empty()) chain_ = make_chain(plan.chain, resources);
+    if (!plan.chain.empty()) chain_ = backend.chain(plan.chain);
   }
 
   Matrix<float> embed(std::span<const Chroma> tracks) override {
     Matrix<float> pooled(tracks.size(), pooled_dimensions_);
-    resources_.workers.for_each(tracks.size(), [&](std::size_t track, std::size_t worker) {
+    backend_.workers.for_each(tracks.size(), [&](std::size_t track, std::size_t worker) {
       Scratch& scratch = scratch_[worker];
       pool_track(tracks[track], scratch);
       std::copy_n(scratch.pooled[0], pooled_dimensions_, pooled[track].data());
@@ -88,7 +86,7 @@ class CpuEmbedder final : public Embedder {
   void pool_sparse_codes(const Dictionary& dictionary, Scratch& scratch) const {
     const std::size_t windows = scratch.magnitudes.rows();
     const std::size_t blocks = dictionary.atoms.columns() / column_block;
-    const bool keep = windows * dictionary.atoms.columns() * sizeof(float) <= resources_.memory;
+    const bool keep = windows * dictionary.atoms.columns() * sizeof(float) <= backend_.memory;
     scratch.activations.resize(blocks);
     scratch.lengths.resize(windows);
     quantize(scratch.magnitudes, dictionary.mean, scratch.directions, scratch.lengths);
@@ -98,8 +96,8 @@ class CpuEmbedder final : public Embedder {
       Grid<float>& activations = scratch.activations[keep ? block : 0];
       activations.reshape(windows, column_block);
       multiply(scratch.directions, 0, dictionary.atoms, block * column_block, activations);
-      shrink(activations, {scratch.lengths, dictionary.scales[0] + block * column_block}, knee_,
-             energies);
+      shrink(activations, scratch.lengths.data(), dictionary.scales[0] + block * column_block,
+             knee_, energies);
       return activations;
     };
     for (std::size_t block = 0; block < blocks; ++block) project_and_shrink(block);
@@ -114,7 +112,7 @@ class CpuEmbedder final : public Embedder {
     }
   }
 
-  Resources resources_;
+  CpuBackend& backend_;
   Fourier fourier_;
   Grid<float> multiplicities_;
   float gain_;
@@ -128,8 +126,8 @@ class CpuEmbedder final : public Embedder {
 
 }  // namespace
 
-std::unique_ptr<Embedder> make_embedder(const Plan& plan, Resources resources) {
-  return std::make_unique<CpuEmbedder>(plan, resources);
+std::unique_ptr<Embedder> CpuBackend::embedder(const Plan& plan) {
+  return std::make_unique<CpuEmbedder>(plan, *this);
 }
 
 }  // namespace coverseek::cpu

@@ -5,18 +5,12 @@
 
 #include "backend/cpu/multiply.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/filter.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+#include "backend/cpu/simd.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace coverseek::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-constexpr hn::ScalableTag<float> d;
-using Floats = hn::Vec<decltype(d)>;
-constexpr std::size_t lanes = hn::MaxLanes(d);
 /// The rows that are looked at together, as most such runs hold nothing of interest.
 constexpr std::size_t run_rows = column_block;
 
@@ -52,11 +46,11 @@ class Bounds {
  public:
   explicit Bounds(const Estimates& block)
       : block_(block),
-        cross_(hn::Set(d, -2 * block.query.length)),
-        less_(hn::Set(d, 1 - block.slack.relative)),
-        more_(hn::Set(d, 1 + block.slack.relative)),
-        query_lower_(hn::MulSub(less_, hn::Set(d, block.query.square), absolute(block))),
-        query_upper_(hn::MulAdd(more_, hn::Set(d, block.query.square), absolute(block))) {}
+        cross_(hn::Set(floats, -2 * block.query.length)),
+        less_(hn::Set(floats, 1 - block.slack.relative)),
+        more_(hn::Set(floats, 1 + block.slack.relative)),
+        query_lower_(hn::MulSub(less_, hn::Set(floats, block.query.square), absolute(block))),
+        query_upper_(hn::MulAdd(more_, hn::Set(floats, block.query.square), absolute(block))) {}
 
   [[nodiscard]] HWY_INLINE Floats lower(std::size_t i) const {
     return bound(i, less_, query_lower_);
@@ -68,19 +62,21 @@ class Bounds {
     for (std::size_t i = 0; i < run_rows; i += lanes) {
       const auto least = bound(first + i, less_, query_lower_);
       const auto most = bound(first + i, more_, query_upper_);
-      hn::Store(least, d, lower + i);
-      hn::Store(most, d, upper + i);
+      hn::Store(least, floats, lower + i);
+      hn::Store(most, floats, upper + i);
     }
   }
 
  private:
   static HWY_INLINE Floats absolute(const Estimates& block) {
-    return hn::Set(d, block.slack.absolute);
+    return hn::Set(floats, block.slack.absolute);
   }
 
   [[nodiscard]] HWY_INLINE Floats bound(std::size_t i, Floats factor, Floats query) const {
-    const auto product = hn::Mul(hn::Load(d, block_.products + i), hn::Load(d, block_.lengths + i));
-    return hn::MulAdd(product, cross_, hn::MulAdd(hn::Load(d, block_.squares + i), factor, query));
+    const auto product =
+        hn::Mul(hn::Load(floats, block_.products + i), hn::Load(floats, block_.lengths + i));
+    return hn::MulAdd(product, cross_,
+                      hn::MulAdd(hn::Load(floats, block_.squares + i), factor, query));
   }
 
   Estimates block_;
@@ -88,16 +84,16 @@ class Bounds {
 };
 
 /// A bit for each lane that is not in `mask`.
-HWY_INLINE std::uint64_t lanes_outside(hn::Mask<decltype(d)> mask) {
+HWY_INLINE std::uint64_t lanes_outside(hn::Mask<decltype(floats)> mask) {
   std::uint64_t bits = 0;
-  hn::StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(&bits));
+  hn::StoreMaskBits(floats, mask, reinterpret_cast<std::uint8_t*>(&bits));
   return bits ^ ((std::uint64_t{1} << lanes) - 1);
 }
 
 std::size_t filter_rows(const Estimates& estimates, float limit, Candidate* candidates) {
   constexpr float infinity = std::numeric_limits<float>::infinity();
   const Bounds bounds(estimates);
-  const auto limits = hn::Set(d, limit);
+  const auto limits = hn::Set(floats, limit);
   const std::size_t rows = estimates.rows;
   std::size_t count = 0;
   for (std::size_t first = 0; first < rows; first += run_rows) {
@@ -105,7 +101,7 @@ std::size_t filter_rows(const Estimates& estimates, float limit, Candidate* cand
     HWY_UNROLL(8)
     for (std::size_t i = lanes; i < run_rows; i += lanes)
       all_farther = hn::And(all_farther, hn::Gt(bounds.lower(first + i), limits));
-    if (HWY_LIKELY(hn::AllTrue(d, all_farther))) continue;
+    if (HWY_LIKELY(hn::AllTrue(floats, all_farther))) continue;
 
     HWY_ALIGN float lower[run_rows];
     HWY_ALIGN float upper[run_rows];
@@ -113,7 +109,7 @@ std::size_t filter_rows(const Estimates& estimates, float limit, Candidate* cand
     std::uint64_t open = 0;
     HWY_UNROLL(8)
     for (std::size_t i = 0; i < run_rows; i += lanes)
-      open |= lanes_outside(hn::Gt(hn::Load(d, lower + i), limits)) << i;
+      open |= lanes_outside(hn::Gt(hn::Load(floats, lower + i), limits)) << i;
     for (; open != 0; open &= open - 1) {
       const std::size_t i = std::countr_zero(open);
       if (first + i >= rows) break;
@@ -127,7 +123,6 @@ std::size_t filter_rows(const Estimates& estimates, float limit, Candidate* cand
 
 std::size_t count_nearer(const Estimates& estimates, std::span<const float> limits,
                          std::uint32_t* counts, OpenPair* open_pairs) {
-  const hn::RebindToSigned<decltype(d)> ints;
   const Bounds bounds(estimates);
   const std::size_t rows = estimates.rows;
   HWY_ALIGN float lower[filter_block];
@@ -137,13 +132,13 @@ std::size_t count_nearer(const Estimates& estimates, std::span<const float> limi
 
   std::size_t count = 0;
   for (std::uint32_t l = 0; l < limits.size(); ++l) {
-    const auto limit = hn::Set(d, limits[l]);
+    const auto limit = hn::Set(floats, limits[l]);
     const auto nearer = [&](std::size_t i)
-                            HWY_ATTR { return hn::Lt(hn::Load(d, upper + i), limit); };
+                            HWY_ATTR { return hn::Lt(hn::Load(floats, upper + i), limit); };
     const auto farther = [&](std::size_t i)
-                             HWY_ATTR { return hn::Gt(hn::Load(d, lower + i), limit); };
+                             HWY_ATTR { return hn::Gt(hn::Load(floats, lower + i), limit); };
     const auto as_ints = [&](auto mask)
-                             HWY_ATTR { return hn::BitCast(ints, hn::VecFromMask(d, mask)); };
+                             HWY_ATTR { return hn::BitCast(ints, hn::VecFromMask(floats, mask)); };
 
     auto nearer_rows = hn::Zero(ints);
     std::uint32_t open_runs = 0;  // found without a branch, which could not be predicted

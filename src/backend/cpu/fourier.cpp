@@ -1,20 +1,13 @@
-#include "backend/cpu/fourier.hpp"
-
 #include <numbers>
 
+#include "backend/cpu/embedding.hpp"
 #include "backend/spectrum.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/fourier.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+#include "backend/cpu/simd.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace coverseek::cpu::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-constexpr hn::ScalableTag<float> d;
-constexpr std::size_t lanes = hn::MaxLanes(d);
 
 /// The transform of the beats that are in the window.
 class SlidingSums {
@@ -37,25 +30,25 @@ class SlidingSums {
     const float* cosines = fourier_.cosines[phase_];
     const float* sines = fourier_.sines[phase_];
     for (std::size_t p = 0; p < pitch_frequencies; ++p) {
-      const auto change_real = hn::Set(d, entering.real[p] - leaving.real[p]);
-      const auto change_imaginary = hn::Set(d, entering.imaginary[p] - leaving.imaginary[p]);
+      const auto change_real = hn::Set(floats, entering.real[p] - leaving.real[p]);
+      const auto change_imaginary = hn::Set(floats, entering.imaginary[p] - leaving.imaginary[p]);
       float* reals = sums_[2 * p];
       float* imaginaries = sums_[2 * p + 1];
       const std::size_t first = first_coefficient(window, p);
       const std::size_t count = time_frequencies(window, p);
       for (std::size_t t = 0; t < count; t += lanes) {
-        const auto cosine = hn::Load(d, cosines + t);
-        const auto sine = hn::Load(d, sines + t);
-        const auto real = hn::MulAdd(change_real, cosine,
-                                     hn::MulAdd(change_imaginary, sine, hn::Load(d, reals + t)));
+        const auto cosine = hn::Load(floats, cosines + t);
+        const auto sine = hn::Load(floats, sines + t);
+        const auto real = hn::MulAdd(
+            change_real, cosine, hn::MulAdd(change_imaginary, sine, hn::Load(floats, reals + t)));
         const auto imaginary =
             hn::MulAdd(change_imaginary, cosine,
-                       hn::NegMulAdd(change_real, sine, hn::Load(d, imaginaries + t)));
-        hn::Store(real, d, reals + t);
-        hn::Store(imaginary, d, imaginaries + t);
+                       hn::NegMulAdd(change_real, sine, hn::Load(floats, imaginaries + t)));
+        hn::Store(real, floats, reals + t);
+        hn::Store(imaginary, floats, imaginaries + t);
         if (out == nullptr) continue;
         const auto squared = hn::MulAdd(real, real, hn::Mul(imaginary, imaginary));
-        hn::StoreU(hn::Sqrt(squared), d, out + first + t);
+        hn::StoreU(hn::Sqrt(squared), floats, out + first + t);
       }
     }
     leaving = entering;

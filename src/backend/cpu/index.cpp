@@ -3,7 +3,7 @@
 #include <numeric>
 #include <optional>
 
-#include "backend/cpu/parts.hpp"
+#include "backend/cpu/backend.hpp"
 #include "backend/cpu/quantized_rows.hpp"
 #include "backend/cpu/shortlist.hpp"
 
@@ -28,8 +28,8 @@ struct Task {
 
 class CpuVectorIndex final : public VectorIndex {
  public:
-  CpuVectorIndex(Rows rows, Metric metric, Resources resources)
-      : rows_(rows), metric_(metric), resources_(resources) {}
+  CpuVectorIndex(Rows rows, Metric metric, const CpuBackend& backend)
+      : rows_(rows), metric_(metric), backend_(backend) {}
 
   Matrix<Neighbour> nearest(Rows queries, std::size_t k,
                             std::span<const std::uint32_t> tie_order) override {
@@ -73,7 +73,7 @@ class CpuVectorIndex final : public VectorIndex {
   const QuantizedRows* quantized_for(std::size_t queries) {
     queries_seen_ += queries;
     if (!quantized_ && metric_ != Metric::manhattan && queries_seen_ >= queries_to_quantize) {
-      quantized_.emplace(rows_, metric_, resources_.workers);
+      quantized_.emplace(rows_, metric_, backend_.workers);
     }
     return quantized_ ? &*quantized_ : nullptr;
   }
@@ -82,9 +82,9 @@ class CpuVectorIndex final : public VectorIndex {
   void for_each_task(Rows queries, std::size_t query_bytes,
                      const std::function<void(const Task&)>& run) const {
     if (queries.size() == 0) return;
-    const std::size_t workers = resources_.workers.size();
+    const std::size_t workers = backend_.workers.size();
     const std::size_t fitting =
-        std::min(task_query_bytes / (2 * rows_.dimensions), resources_.memory / (query_bytes + 1));
+        std::min(task_query_bytes / (2 * rows_.dimensions), backend_.memory / (query_bytes + 1));
     std::size_t groups =
         divide_up(queries.size(), std::clamp(fitting, tile_rows, most_task_queries));
     const std::size_t slices = groups >= workers ? 1 : divide_up(2 * workers, groups);
@@ -92,7 +92,7 @@ class CpuVectorIndex final : public VectorIndex {
     const std::size_t group = round_up(divide_up(queries.size(), groups), tile_rows);
     const std::size_t slice = round_up(divide_up(rows_.size(), slices), filter_block);
 
-    resources_.workers.for_each(groups * slices, [&](std::size_t index, std::size_t) {
+    backend_.workers.for_each(groups * slices, [&](std::size_t index, std::size_t) {
       const std::size_t query = index / slices * group;
       const std::size_t row = index % slices * slice;
       if (query >= queries.size() || row >= rows_.size()) return;
@@ -192,15 +192,15 @@ class CpuVectorIndex final : public VectorIndex {
 
   Rows rows_;
   Metric metric_;
-  Resources resources_;
+  const CpuBackend& backend_;
   std::size_t queries_seen_ = 0;
   std::optional<QuantizedRows> quantized_;
 };
 
 }  // namespace
 
-std::unique_ptr<VectorIndex> make_index(Rows rows, Metric metric, Resources resources) {
-  return std::make_unique<CpuVectorIndex>(rows, metric, resources);
+std::unique_ptr<VectorIndex> CpuBackend::index(Rows rows, Metric metric) {
+  return std::make_unique<CpuVectorIndex>(rows, metric, *this);
 }
 
 }  // namespace coverseek::cpu

@@ -1,55 +1,45 @@
 #include "backend/cpu/multiply.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/multiply.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+#include "backend/cpu/simd.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace coverseek::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Floats = hn::ScalableTag<float>;
-using Ints = hn::ScalableTag<std::int32_t>;
-using Shorts = hn::ScalableTag<std::int16_t>;
-
 // A tile's sums take 10 of 16 registers, or 20 of AVX-512's 32. A tile of 12 is slower.
-constexpr std::size_t lanes = hn::MaxLanes(Floats());
 constexpr std::size_t tile_vectors = lanes == 16 ? 4 : 2;
 
-HWY_INLINE hn::Vec<Floats> broadcast(const float* word) { return hn::Set(Floats(), *word); }
+HWY_INLINE Floats broadcast(const float* word) { return hn::Set(floats, *word); }
 
-HWY_INLINE hn::Vec<Shorts> broadcast(const std::int16_t* word) {
+HWY_INLINE Shorts broadcast(const std::int16_t* word) {
   float pair = 0;  // only a float's broadcast is a plain load on every processor
   std::memcpy(&pair, word, sizeof pair);
-  return hn::BitCast(Shorts(), hn::Set(Floats(), pair));
+  return hn::BitCast(shorts, hn::Set(floats, pair));
 }
 
-HWY_INLINE hn::Vec<Floats> accumulate(hn::Vec<Floats> a, hn::Vec<Floats> b, hn::Vec<Floats> sum) {
-  return hn::MulAdd(a, b, sum);
-}
+HWY_INLINE Floats accumulate(Floats a, Floats b, Floats sum) { return hn::MulAdd(a, b, sum); }
 
-HWY_INLINE hn::Vec<Ints> accumulate(hn::Vec<Shorts> a, hn::Vec<Shorts> b, hn::Vec<Ints> sum) {
+HWY_INLINE Ints accumulate(Shorts a, Shorts b, Ints sum) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
   // Highway 1.0 checks that this target has VNNI, but neither uses it nor enables its intrinsics.
   asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
   return sum;
 #elif HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
   // Given intrinsics, GCC starts all the products before any addition, and spills the sums.
-  hn::Vec<Ints> product;
+  Ints product;
   asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
       : "+v"(sum.raw), "=&v"(product.raw)
       : "v"(a.raw), "v"(b.raw));
   return sum;
 #else
-  auto odd = hn::Zero(Ints());
-  const auto even = hn::ReorderWidenMulAccumulate(Ints(), a, b, hn::Zero(Ints()), odd);
+  auto odd = hn::Zero(ints);
+  const auto even = hn::ReorderWidenMulAccumulate(ints, a, b, hn::Zero(ints), odd);
   return hn::Add(sum, hn::RearrangeToOddPlusEven(even, odd));
 #endif
 }
 
-HWY_INLINE hn::Vec<Floats> to_floats(hn::Vec<Floats> sum) { return sum; }
-HWY_INLINE hn::Vec<Floats> to_floats(hn::Vec<Ints> sum) { return hn::ConvertTo(Floats(), sum); }
+HWY_INLINE Floats to_floats(Floats sum) { return sum; }
+HWY_INLINE Floats to_floats(Ints sum) { return hn::ConvertTo(floats, sum); }
 
 template <std::size_t rows, class T>
 HWY_NOINLINE void multiply_tile(const T* left, std::size_t left_stride, const Panels<T>& right,
@@ -57,13 +47,13 @@ HWY_NOINLINE void multiply_tile(const T* left, std::size_t left_stride, const Pa
   using Sums = std::conditional_t<std::is_same_v<T, float>, Floats, Ints>;
   const hn::ScalableTag<T> d;
   const T* panels[tile_vectors];
-  hn::Vec<Sums> sums[rows][tile_vectors];
+  Sums sums[rows][tile_vectors];
   HWY_UNROLL(4)
   for (std::size_t j = 0; j < tile_vectors; ++j) {
     panels[j] = lanes == Panels<T>::width ? right.at(column + j * lanes)
                                           : right.at(column) + j * hn::Lanes(d);
     HWY_UNROLL(5)
-    for (std::size_t i = 0; i < rows; ++i) sums[i][j] = hn::Zero(Sums());
+    for (std::size_t i = 0; i < rows; ++i) sums[i][j] = hn::Zero(hn::DFromV<Sums>());
   }
 
   const std::size_t depth = right.words() * Panels<T>::per_word;
@@ -85,7 +75,7 @@ HWY_NOINLINE void multiply_tile(const T* left, std::size_t left_stride, const Pa
   for (std::size_t i = 0; i < rows; ++i) {
     HWY_UNROLL(4)
     for (std::size_t j = 0; j < tile_vectors; ++j) {
-      hn::Store(to_floats(sums[i][j]), Floats(), out + i * out_stride + j * lanes);
+      hn::Store(to_floats(sums[i][j]), floats, out + i * out_stride + j * lanes);
     }
   }
 }
@@ -110,16 +100,9 @@ void multiply_tiles(const Grid<T>& left, std::size_t first_row, const Panels<T>&
   }
 }
 
-void multiply_floats(const Grid<float>& left, std::size_t first_row, const Panels<float>& right,
-                     std::size_t first_column, Grid<float>& out) {
-  multiply_tiles(left, first_row, right, first_column, out);
-}
-
-void multiply_shorts(const Grid<std::int16_t>& left, std::size_t first_row,
-                     const Panels<std::int16_t>& right, std::size_t first_column,
-                     Grid<float>& out) {
-  multiply_tiles(left, first_row, right, first_column, out);
-}
+// Highway cannot export a template.
+constexpr auto& multiply_floats = multiply_tiles<float>;
+constexpr auto& multiply_shorts = multiply_tiles<std::int16_t>;
 
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 

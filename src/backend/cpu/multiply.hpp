@@ -27,7 +27,6 @@ class Panels {
   static constexpr std::size_t width = 16;
   static constexpr std::size_t per_word = 4 / sizeof(T);
 
-  Panels() = default;
   Panels(std::size_t columns, std::size_t depth) : words_(divide_up(depth, per_word)) {
     values_.reshape(round_up(columns, column_block) / width, words_ * width * per_word);
     for (std::size_t panel = columns / width; panel < values_.rows(); ++panel) {

@@ -2,30 +2,17 @@
 // range, and bisects on their bits. That takes the same 16 passes whatever the data, with no branch
 // and no shuffle, and leaves a far narrower range.
 
-#include "backend/cpu/pool.hpp"
-
 #include <limits>
 
+#include "backend/cpu/embedding.hpp"
 #include "coverseek/limits.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/pool.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+#include "backend/cpu/simd.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace coverseek::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-constexpr hn::ScalableTag<float> floats;
-constexpr hn::ScalableTag<std::int32_t> ints;
-constexpr hn::ScalableTag<std::int16_t> shorts;
-using Floats = hn::Vec<decltype(floats)>;
-using Ints = hn::Vec<decltype(ints)>;
-using Shorts = hn::Vec<decltype(shorts)>;
-
-constexpr std::size_t lanes = hn::MaxLanes(floats);
-constexpr std::size_t key_lanes = 2 * lanes;
 constexpr std::size_t unrolled = 8;
 constexpr std::int16_t least_key = std::numeric_limits<std::int16_t>::min();
 constexpr std::int16_t greatest_key = std::numeric_limits<std::int16_t>::max();
@@ -44,23 +31,23 @@ struct Columns {
 /// In each lane, the key that would be at `rank` if the `count` keys were sorted. The keys are
 /// padded with `greatest_key` to a multiple of `unrolled`.
 HWY_INLINE Shorts select(const std::int16_t* keys, std::size_t count, std::size_t rank) {
-  static_assert(limits::beats / 2 < greatest_key, "keys below a trial, less the rank, must fit");
+  static_assert(limits::beats / 2 < greatest_key, "keys below a pivot, less the rank, must fit");
   auto found = hn::Set(shorts, least_key);
   for (int bit = 15; bit >= 0; --bit) {
-    const auto trial = hn::Xor(found, hn::Set(shorts, static_cast<std::int16_t>(1 << bit)));
-    // The rank, less the keys that are below the trial.
+    const auto pivot = hn::Xor(found, hn::Set(shorts, static_cast<std::int16_t>(1 << bit)));
+    // The rank, less the keys that are below the pivot.
     auto room = hn::Set(shorts, static_cast<std::int16_t>(rank));
-    for (const std::int16_t* key = keys; key < keys + count * key_lanes;
-         key += unrolled * key_lanes) {
+    for (const std::int16_t* key = keys; key < keys + count * short_lanes;
+         key += unrolled * short_lanes) {
       const auto below = [&](std::size_t i) HWY_ATTR {
-        return hn::VecFromMask(shorts, hn::Lt(hn::Load(shorts, key + i * key_lanes), trial));
+        return hn::VecFromMask(shorts, hn::Lt(hn::Load(shorts, key + i * short_lanes), pivot));
       };
       auto sum = below(0);
       HWY_UNROLL(8)
       for (std::size_t i = 1; i < unrolled; ++i) sum = hn::Add(sum, below(i));
       room = hn::Add(room, sum);
     }
-    found = hn::IfThenElse(hn::Lt(room, hn::Zero(shorts)), found, trial);
+    found = hn::IfThenElse(hn::Lt(room, hn::Zero(shorts)), found, pivot);
   }
   return found;
 }
@@ -72,7 +59,7 @@ HWY_INLINE Shorts upper_middle(const std::int16_t* keys, std::size_t count, Shor
   auto next = greatest;
   auto lacking = hn::Set(shorts, static_cast<std::int16_t>(count / 2));
   for (std::size_t i = 0; i < count; ++i) {
-    const auto key = hn::Load(shorts, keys + i * key_lanes);
+    const auto key = hn::Load(shorts, keys + i * short_lanes);
     const auto greater = hn::Gt(key, lower);
     next = hn::Min(next, hn::IfThenElse(greater, key, greatest));
     lacking = hn::Add(lacking, hn::VecFromMask(shorts, greater));
@@ -120,10 +107,10 @@ HWY_INLINE void narrow(const Columns& even, std::int16_t* keys, Range (&ranges)[
   for (std::size_t i = 0; i < count; ++i) {
     const auto high = hn::BitCast(shorts, hn::ShiftLeft<16>(key_of(odd[i], 1)));
     hn::Store(hn::OddEven(high, hn::BitCast(shorts, key_of(even[i], 0))), shorts,
-              keys + i * key_lanes);
+              keys + i * short_lanes);
   }
   for (std::size_t i = count; i % unrolled != 0; ++i)
-    hn::Store(hn::Set(shorts, greatest_key), shorts, keys + i * key_lanes);
+    hn::Store(hn::Set(shorts, greatest_key), shorts, keys + i * short_lanes);
 
   const auto lower = select(keys, count, (count - 1) / 2);
   const auto upper = upper_middle(keys, count, lower);
@@ -173,8 +160,8 @@ void pool_columns(const Grid<float>& windows, std::span<const float> factors, Po
                   Precision precision, Grid<std::int16_t>& keys, float* pooled) {
   if (pool == Pool::median) {
     find_tops(windows, factors.data(), pooled);
-    keys.reshape(1, round_up(windows.rows(), unrolled) * key_lanes);
-    for (std::size_t j = 0; j < windows.columns(); j += key_lanes)
+    keys.reshape(1, round_up(windows.rows(), unrolled) * short_lanes);
+    for (std::size_t j = 0; j < windows.columns(); j += short_lanes)
       medians({windows, factors.data(), j}, precision, keys[0], pooled + j);
     return;
   }

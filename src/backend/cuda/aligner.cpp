@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "backend/cuda/operations.hpp"
+#include "backend/cuda/backend.hpp"
 #include "backend/cuda/transfer.hpp"
 #include "backend/cuda/tuning.hpp"
 #include "kernels/align.hpp"
@@ -96,8 +96,8 @@ class CudaAligner final : public Aligner {
 
 }  // namespace
 
-std::unique_ptr<Aligner> make_aligner(Device& device) {
-  return std::make_unique<CudaAligner>(device, device.budget());
+std::unique_ptr<Aligner> CudaBackend::aligner() {
+  return std::make_unique<CudaAligner>(device_, device_.budget());
 }
 
 }  // namespace coverseek::gpu

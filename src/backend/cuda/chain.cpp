@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "backend/cuda/operations.hpp"
+#include "backend/cuda/backend.hpp"
 #include "backend/cuda/steps.hpp"
 #include "backend/cuda/transfer.hpp"
 #include "backend/cuda/tuning.hpp"
@@ -46,8 +46,8 @@ class CudaChain final : public Chain {
 
 }  // namespace
 
-std::unique_ptr<Chain> make_chain(Device& device, std::span<const Step> steps) {
-  return std::make_unique<CudaChain>(device, steps);
+std::unique_ptr<Chain> CudaBackend::chain(std::span<const Step> steps) {
+  return std::make_unique<CudaChain>(device_, steps);
 }
 
 }  // namespace coverseek::gpu

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <tuple>
 
+#include "backend/cuda/backend.hpp"
 #include "backend/cuda/device_rows.hpp"
-#include "backend/cuda/operations.hpp"
 #include "backend/cuda/tuning.hpp"
 #include "kernels/filter.hpp"
 #include "kernels/rescore.hpp"
@@ -234,8 +234,8 @@ class CudaVectorIndex final : public VectorIndex {
 
 }  // namespace
 
-std::unique_ptr<VectorIndex> make_index(Device& device, Rows rows, Metric metric) {
-  return std::make_unique<CudaVectorIndex>(device, rows, metric);
+std::unique_ptr<VectorIndex> CudaBackend::index(Rows rows, Metric metric) {
+  return std::make_unique<CudaVectorIndex>(device_, rows, metric);
 }
 
 }  // namespace coverseek::gpu

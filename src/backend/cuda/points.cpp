@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "backend/cuda/backend.hpp"
 #include "backend/cuda/device_rows.hpp"
-#include "backend/cuda/operations.hpp"
 #include "backend/cuda/tuning.hpp"
 #include "kernels/classes.hpp"
 #include "kernels/sort.hpp"
@@ -118,8 +118,8 @@ class CudaPoints final : public Points {
 
 }  // namespace
 
-std::unique_ptr<Points> make_points(Device& device, MatrixView<const float> points) {
-  return std::make_unique<CudaPoints>(device, points);
+std::unique_ptr<Points> CudaBackend::points(MatrixView<const float> points) {
+  return std::make_unique<CudaPoints>(device_, points);
 }
 
 }  // namespace coverseek::gpu
