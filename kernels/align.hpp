@@ -7,7 +7,7 @@
 
 namespace coverseek::gpu {
 
-/// Laid end to end: sequence s has the beats from `starts[s]` up to `starts[s + 1]`.
+/// Sequences stored end to end: sequence s has the beats from `starts[s]` up to `starts[s + 1]`.
 struct Sequences {
   DeviceSpan<const Harmony> beats;
   DeviceSpan<const std::uint32_t> starts;

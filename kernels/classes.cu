@@ -6,7 +6,7 @@
 namespace coverseek::gpu {
 namespace {
 
-/// A warp for each point.
+/// A warp for each point. The nearest centroid c is the one with the least ‖c‖² − 2·x·c.
 __global__ void choose_kernel(CentroidProducts input, Nearest nearest) {
   const std::size_t point = warp_item();
   if (point >= input.points.rows()) return;
@@ -23,7 +23,7 @@ __global__ void choose_kernel(CentroidProducts input, Nearest nearest) {
   }
   label = warp_min(best == warp_min(best) ? label : INT_MAX);
 
-  // Summed afresh: the score has lost the digits of a small distance.
+  // The distance is computed directly, as ‖x‖² + score would cancel the digits of a small one.
   const DeviceSpan<const float> x = input.points[point];
   const DeviceSpan<const float> centroid = input.centroids[label];
   float square = 0;
@@ -53,7 +53,7 @@ __global__ void add_kernel(SortedPoints sorted, ClassSums classes) {
   if (column == 0) classes.sizes[label] += static_cast<std::uint32_t>(end - first);
 }
 
-// The rest have a warp for each row.
+// The remaining kernels have a warp for each row.
 
 __global__ void divide_kernel(ClassSums classes, DeviceMatrix<float> means) {
   const std::size_t label = warp_item();

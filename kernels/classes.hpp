@@ -20,7 +20,7 @@ struct Nearest {
   DeviceSpan<float> squared_distances;
 };
 
-/// The lowest label wins a tie.
+/// Finds each point's nearest centroid. The lowest label wins a tie.
 void choose_centroids(const Stream& stream, const CentroidProducts& input, const Nearest& nearest);
 
 struct SortedPoints {

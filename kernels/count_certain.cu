@@ -1,5 +1,6 @@
-// The filter for ranks, in float32. A block multiplies 64 queries by 256 rows, and a thread 8 by 8.
-// The lanes of a warp share their queries, so they go through the same radii together.
+// The filter that counts rows within radii, in float32. A block multiplies 64 queries by 256 rows,
+// and each thread 8 by 8. The lanes of a warp have the same queries, so they loop over the same
+// radii and never diverge.
 
 #include "kernels/filter.hpp"
 #include "kernels/threads.cuh"
@@ -7,7 +8,7 @@
 namespace coverseek::gpu {
 namespace {
 
-constexpr unsigned side = 8;  // of a thread's tile; its marks for one query are a byte
+constexpr unsigned side = 8;  // a thread's queries, and its rows: a byte of marks for each query
 constexpr unsigned step = Layout<float>::step;
 constexpr std::size_t group = Layout<float>::group;
 constexpr unsigned group_quads = group / 4;
@@ -16,14 +17,14 @@ constexpr unsigned threads = tile_queries / side * warp_size;
 static_assert(tile_queries == group && tile_rows == std::size_t{side} * warp_size);
 static_assert(threads == 2 * block_quads && tile_rows == 4 * group);
 
-/// One step's coordinates, four points to a value. A thread's eight points are two such values,
-/// which for rows lie apart, so that a warp reads consecutive ones.
+/// `step` coordinates of the block's points, with four points in each float4. A thread's eight rows
+/// are two float4 that are stored apart, so that the lanes of a warp read consecutive addresses.
 struct Operands {
   float4 queries[step][tile_queries / side][2];
   float4 rows[step][2][warp_size];
 };
 
-/// One is filled while the other is read.
+/// A double buffer: one half is filled while the other is read.
 struct Shared {
   Operands operands[2];
 };
@@ -74,7 +75,8 @@ __device__ __forceinline__ void accumulate(const Operands& operands, float (&cos
   }
 }
 
-/// Settles one query against this thread's rows, and returns their marks.
+/// Compares one query with this thread's rows. Returns a bit for each row whose estimate is too
+/// near to some radius to decide, and counts every other row for the radii that contain it.
 __device__ __forceinline__ std::uint8_t settle(const Tile<float>& tile, const Tally& tally,
                                                std::size_t query, const PointSize (&rows)[side],
                                                const float (&cosines)[side]) {

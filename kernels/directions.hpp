@@ -1,7 +1,7 @@
 #pragma once
 
-// Points as backend/filter.hpp describes them, laid out for the filter kernels: in float16 for
-// tensor cores, and in float32.
+// The directions (unit vectors) and sizes of the points that backend/filter.hpp defines, laid out
+// for the filter kernels: in float16 for tensor cores, and in float32.
 
 #include <cuda_fp16.h>
 
@@ -18,13 +18,13 @@ namespace coverseek::gpu {
 template <class T>
 struct Layout;
 
-/// A block is 4 × 32 pieces of 16 bytes. Piece (i, lane) is the lane's `a` of tensor_core.cuh,
-/// with points 8g + 2i and 8g + 2i + 1 as its rows g and g + 8.
+/// A block is 4 × 32 pieces of 16 bytes, ready for tensor cores. Piece (i, lane) is that lane's
+/// operand `a` in tensor_core.cuh, whose rows g and g + 8 hold points 8g + 2i and 8g + 2i + 1.
 template <>
 struct Layout<__half> {
   static constexpr std::size_t group = 64;
   static constexpr std::size_t step = 16;
-  /// The length of a direction, which lifts its values clear of the subnormal range.
+  /// Directions are scaled to this length, so that few of their values are subnormal.
   static constexpr float length = 1024;
 
   COVERSEEK_PORTABLE static std::size_t place(std::size_t point, std::size_t coordinate) {
@@ -35,7 +35,7 @@ struct Layout<__half> {
   }
 };
 
-/// A block has the points side by side, so that a thread loads several at once.
+/// A block is stored coordinate by coordinate, so that one load reads several points.
 template <>
 struct Layout<float> {
   static constexpr std::size_t group = 64;
@@ -52,9 +52,9 @@ std::size_t direction_depth(std::size_t dimensions) {
   return round_up(dimensions, Layout<T>::step);
 }
 
-/// Bounds the error in the cosine between two directions. With an error of length e in each, their
-/// exact product is off by at most 2e + e². Each addition then errs by a share of a partial sum,
-/// and those are at most (1 + e)², and 1% to spare covers the second order up to 16,384 terms.
+/// Bounds the error in the cosine between two directions. If rounding moves each by at most e,
+/// their exact product is off by at most 2e + e². Each addition then rounds a partial sum of at
+/// most (1 + e)². The factor 1.01 covers second-order errors, for up to 16,384 terms.
 template <class T>
 double cosine_tolerance(std::size_t dimensions) {
   const auto terms = static_cast<double>(direction_depth<T>(dimensions));
@@ -66,7 +66,7 @@ double cosine_tolerance(std::size_t dimensions) {
   return 2 * e + e * e + 1.01 * terms * addition * (1 + e) * (1 + e);
 }
 
-/// Whole groups of points. A point of padding has a size of NaN, which no filter decides.
+/// Points, padded to whole groups. A padding point has a size of NaN, so no filter counts it.
 template <class T>
 struct Directions {
   using Shape = Layout<std::remove_const_t<T>>;

@@ -1,7 +1,8 @@
 #pragma once
 
-// The tiled distance kernels. A distance goes no farther than the epilogue of its tile: what comes
-// out is a mark for each pair that the bounds of backend/filter.hpp leave open.
+// The filters of backend/filter.hpp, as tiled matrix products. They never store a distance. Their
+// output is one bit, a *mark*, for each pair of a query and a row. It is set if the pair is *open*:
+// the error bounds cannot decide it, so kernels/rescore.hpp must compute its exact distance.
 
 #include <cstddef>
 #include <cstdint>
@@ -14,7 +15,7 @@ namespace coverseek::gpu {
 inline constexpr std::size_t tile_queries = 64;
 inline constexpr std::size_t tile_rows = 256;
 
-/// Row r is bit r mod 32 of word r / 32.
+/// The mark of row r is bit r mod 32 of word r / 32.
 inline constexpr unsigned marks_per_word = 32;
 
 template <class T>
@@ -25,7 +26,7 @@ struct Tile {
   DeviceMatrix<std::uint32_t> marks;  ///< a row for each query that is not padding
 };
 
-/// Marks every row that may be no farther from a query than its limit, a `filter_distance`.
+/// Marks every row that may be within the query's limit. Limits are `filter_distance`s.
 void mark_near(const Stream& stream, const Tile<__half>& tile, DeviceSpan<const float> limits);
 
 struct RadiusCounts {

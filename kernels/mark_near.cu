@@ -1,6 +1,7 @@
-// The filter for the k nearest, on tensor cores. A warp multiplies 64 queries by 64 rows at a time.
-// Directions are stored as ready operands, so they come through the L1 cache with no staging, and
-// warps never wait for each other. Each lane ends with 8 consecutive queries × 16 consecutive rows.
+// The filter for the k nearest rows, on tensor cores. A warp multiplies 64 queries by 64 rows at a
+// time. Directions are stored in the order in which tensor cores take them, so they are loaded
+// straight into registers, with no shared memory and no barrier. Each lane ends with the products
+// of 8 consecutive queries and 16 consecutive rows.
 
 #include "kernels/filter.hpp"
 #include "kernels/tensor_core.cuh"
@@ -13,7 +14,7 @@ using Shape = Layout<__half>;
 static_assert(Shape::group == tile_queries);
 
 constexpr unsigned warps = tile_rows / Shape::group;
-/// A warp's rows stay in the cache for this many queries.
+/// A warp takes its rows through this many queries, and so finds them in the cache.
 constexpr std::size_t block_queries = 256;
 
 constexpr unsigned lane_queries = 8;
@@ -48,7 +49,7 @@ class Products {
     }
   }
 
-  /// Among the lane's own queries and rows.
+  /// The product of one of the lane's 8 queries with one of its 16 rows.
   __device__ __forceinline__ float operator()(unsigned query, unsigned row) const {
     return sums_[query / 2][row % (2 * pieces)][query % 2 * 2 + row / (2 * pieces)];
   }
@@ -75,8 +76,9 @@ __device__ __forceinline__ Products multiply(const Tile<__half>& tile, std::size
   return products;
 }
 
-/// A row is certainly too far if (1 − relative)·S − 2·length·length·cosine − absolute > limit. This
-/// is that test with all that depends on the query alone worked out once.
+/// With the symbols of backend/filter.hpp, a row is certainly too far if the lower bound on D, (1 −
+/// relative)·S − 2·length(query)·length(row)·c − absolute, is above the limit. The constructor
+/// computes the terms that depend on the query alone.
 class FarTest {
  public:
   __device__ __forceinline__ FarTest(PointSize query, float limit, FilterSlack slack)
@@ -94,7 +96,7 @@ class FarTest {
   float bar_;
 };
 
-/// From the lane's own first query and first row on.
+/// Writes the marks of this lane's queries and rows, which start at `first_query` and `first_row`.
 __device__ __forceinline__ void mark(const Tile<__half>& tile, DeviceSpan<const float> limits,
                                      std::size_t first_query, std::size_t first_row,
                                      const Products& products) {
@@ -106,7 +108,7 @@ __device__ __forceinline__ void mark(const Tile<__half>& tile, DeviceSpan<const 
     rows[r] = {two.x, two.y};
     rows[r + 1] = {two.z, two.w};
   }
-  // All loads come first: none could be moved ahead of a store.
+  // Marks are stored only after the loop, as the compiler may not move a load ahead of a store.
   std::uint16_t marks[lane_queries];
 #pragma unroll
   for (unsigned q = 0; q < lane_queries; ++q) {

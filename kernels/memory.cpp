@@ -10,7 +10,7 @@ namespace coverseek::gpu {
 
 void* Allocation::reserve(std::size_t bytes) {
   if (bytes <= bytes_) return memory_.get();
-  // Batches differ a little in size, and each new record should not cost an allocation.
+  // Grow by at least an eighth, so that each slightly larger batch does not allocate again.
   bytes = std::max(bytes, bytes_ + bytes_ / 8);
   memory_.reset();
   bytes_ = 0;

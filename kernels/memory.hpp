@@ -11,7 +11,7 @@ namespace coverseek::gpu {
 
 enum class Place : std::uint8_t { device, pinned };
 
-/// Memory that only grows, so that a warm job allocates nothing.
+/// Memory that only grows, so that a job allocates nothing after its first batches.
 class Allocation {
  public:
   explicit Allocation(Place place) : memory_(nullptr, Free{place}) {}
@@ -29,7 +29,7 @@ class Allocation {
   std::size_t bytes_ = 0;
 };
 
-/// Each call gives room with undefined contents, and ends the views that earlier calls gave.
+/// Each call returns memory with undefined contents, and invalidates the views from earlier calls.
 template <class T>
 class DeviceBuffer {
  public:

@@ -6,22 +6,22 @@
 namespace coverseek::gpu {
 namespace {
 
-/// A pass leaves a query about k open rows, so small blocks keep their threads busy. These are also
-/// the threads that read marks, a word each at a time.
+/// A pass leaves only about k open rows for each query, so a larger block would mostly be idle. In
+/// any block, only this many threads read marks, one word each at a time.
 constexpr unsigned few_threads = 64;
 /// Open rows are collected until there are this many, so that warps rescore with all their lanes.
 constexpr unsigned queue_target = 256;
-/// 32 KiB, which with the queue is within the 48 KiB that every block can have.
+/// The longest list in shared memory: 32 KiB, which with the queue fits any GPU's 48 KiB a block.
 constexpr std::size_t shared_candidates = 2048;
 
-/// A list of candidates may follow it.
+/// `keep_nearest_kernel` puts its list of candidates right after this, if the list fits.
 struct alignas(Candidate) Shared {
   std::uint32_t queue[queue_target + few_threads * marks_per_word];
   unsigned queued;
   unsigned listed;
 };
 
-/// Queues the open rows of one word, and says whether that reached the target.
+/// Queues the open rows of one word of marks. Returns whether the queue reached `queue_target`.
 __device__ bool enqueue(const OpenPairs& pairs, std::size_t word_index) {
   const std::size_t first = word_index * marks_per_word;
   if (threadIdx.x >= few_threads || first >= pairs.rows.rows()) return false;
@@ -38,7 +38,7 @@ __device__ bool enqueue(const OpenPairs& pairs, std::size_t word_index) {
   return at >= queue_target;
 }
 
-/// Spelled so that the compiler sees the alignment, and loads four values at once.
+/// The same as `matrix[row]`, but the compiler sees its alignment and loads four values at once.
 __device__ __forceinline__ const float* aligned_row(DeviceMatrix<const float> matrix,
                                                     std::size_t row) {
   assert(row < matrix.rows() && matrix.pitch() % 4 == 0);
@@ -51,8 +51,9 @@ __device__ __forceinline__ double open_distance(const OpenPairs& pairs, std::uin
                         aligned_row(pairs.rows, row), pairs.rows.columns());
 }
 
-/// Goes through the query's open rows in no set order. In each round, every thread of the block
-/// calls `visit(found, row, distance)`, with or without a row. It starts and ends with a barrier.
+/// Visits the query's open rows in any order. Every thread calls `visit(found, row, distance)` in
+/// every round, with `found` false if it has no row, so `visit` may use barriers. The loop starts
+/// and ends with a barrier.
 template <class Visit>
 __device__ __forceinline__ void for_each_open(const OpenPairs& pairs, Visit visit) {
   auto& shared = shared_memory<Shared>();
@@ -77,8 +78,8 @@ __device__ __forceinline__ bool before(const Candidate& a, const Candidate& b) {
   return a.distance < b.distance || (a.distance == b.distance && a.tie < b.tie);
 }
 
-/// A bitonic sort. Its every exchange puts the lesser first, so it needs no padding to a power of
-/// two. Each stage ends with a barrier.
+/// A bitonic sort, in the form where every exchange puts the lesser value first. Missing values
+/// then act as infinities at the end, so any length works. Each stage ends with a barrier.
 __device__ void sort(DeviceSpan<Candidate> list) {
   for (std::size_t half = 1; half < list.size(); half *= 2) {
     for (std::size_t gap = half; gap > 0; gap /= 2) {
@@ -99,7 +100,8 @@ __device__ void sort(DeviceSpan<Candidate> list) {
   }
 }
 
-/// Rows that beat the k-th best join an unsorted list, which is cut back to k before it can fill.
+/// Rows that beat the k-th best so far (`bar`) are appended to a list. When another round could
+/// overflow it, the list is sorted and cut back to k.
 __global__ void __launch_bounds__(usual_threads, 2)
     keep_nearest_kernel(OpenPairs pairs, Shortlists lists, std::size_t capacity) {
   auto& shared = shared_memory<Shared>();

@@ -26,19 +26,19 @@ struct alignas(16) Candidate {
   operator Neighbour() const { return {distance, row}; }
 };
 
-/// Each query's best rows among the first `rows_seen` of the index.
+/// Each query's k nearest rows so far, among the first `rows_seen` of the index.
 struct Shortlists {
   DeviceMatrix<Candidate> best;   ///< queries × k, in order once k rows are seen
-  DeviceMatrix<Candidate> spill;  ///< queries × `spill_size(k)`, to work in
+  DeviceMatrix<Candidate> spill;  ///< scratch space of queries × `spill_size(k)`
   DeviceSpan<float> limits;       ///< the `filter_distance` of the k-th, once k rows are seen
   std::size_t rows_seen = 0;
   DeviceSpan<const std::uint32_t> tie_order;  ///< of the rows that come next, or empty
 };
 
-/// 0 where a list fits in shared memory.
+/// The global memory that a query's list needs, in candidates, or 0 if it fits in shared memory.
 std::size_t spill_size(std::size_t k);
 
-/// Takes the next rows of the index into the lists.
+/// Merges `pairs.rows`, the rows that follow the first `rows_seen`, into the lists.
 void keep_nearest(const Stream& stream, const OpenPairs& pairs, const Shortlists& lists);
 
 /// Adds each open pair to the `rescored` count of the first radius that holds it.

@@ -1,4 +1,4 @@
-// A tile has far fewer than 2³² points, and each width of offset is compiled separately.
+// Thrust would otherwise also compile the sort for 64-bit offsets, which no tile needs.
 #define THRUST_FORCE_32_BIT_OFFSET_TYPE
 
 #include <thrust/execution_policy.h>
@@ -25,8 +25,8 @@ struct ReusingAllocator {
   std::size_t requests = 0;
 };
 
-/// With an order of our own, Thrust merges. Its radix sort takes three times as long to compile,
-/// and a sort is a small part of a k-means step either way.
+/// A custom comparator makes Thrust use its merge sort. Its radix sort takes three times as long to
+/// compile, and sorting is a small part of a k-means step either way.
 struct Ascending {
   __device__ bool operator()(std::uint32_t a, std::uint32_t b) const { return a < b; }
 };

@@ -83,7 +83,7 @@ __device__ __forceinline__ unsigned warp_sum(unsigned value) {
 __device__ __forceinline__ int warp_min(int value) { return __reduce_min_sync(all_lanes, value); }
 #endif
 
-/// Numbers the floats in their order, neighbours with neighbouring keys.
+/// Maps floats to integers in the same order, so that the integer reduction can find their minimum.
 __device__ __forceinline__ int order_key(float value) {
   const int bits = __float_as_int(value);
   return bits < 0 ? bits ^ 0x7fffffff : bits;

@@ -69,7 +69,7 @@ class DeviceMatrix {
   [[nodiscard]] COVERSEEK_PORTABLE std::size_t rows() const { return rows_; }
   [[nodiscard]] COVERSEEK_PORTABLE std::size_t columns() const { return columns_; }
   [[nodiscard]] COVERSEEK_PORTABLE std::size_t pitch() const { return pitch_; }
-  /// With the padding of each row.
+  /// All values, including the padding of each row.
   [[nodiscard]] DeviceSpan<T> values() const { return DeviceSpan<T>(data_, rows_ * pitch_); }
 
   COVERSEEK_PORTABLE DeviceSpan<T> operator[](std::size_t row) const {

@@ -17,9 +17,10 @@ using Frames = Eigen::Matrix<float, pitches, Eigen::Dynamic>;
 using Frame = Eigen::Matrix<float, pitches, 1>;
 using Square = Eigen::Matrix<float, pitches, pitches>;
 
-/// About three minutes. Each section shares at least half of itself with the next.
+/// About three minutes. Consecutive sections overlap by at least half.
 constexpr std::size_t section_beats = 384;
-/// The mean squared distance of a section's beats from their mean is about 0.5 in music.
+/// A section is featureless if the mean squared distance of its beats from their mean is below
+/// this. In music it is about 0.5.
 constexpr float least_variation = 0.02F;
 /// The length that a typical harmony is scaled to. It keeps an alignment's result within 16 bits.
 constexpr float typical_length = 52;
@@ -38,8 +39,8 @@ Frames without_slow_part(const Frames& frames) {
   return fast;
 }
 
-/// Evens out, part of the way, how much each combination of pitches varies. What is rare in a
-/// song tells more than its two main chords.
+/// Partial whitening: it reduces the combinations of pitches that vary most, because a song's rare
+/// chords identify it better than its two main ones.
 Frames whitened(const Frames& frames) {
   Square scatter = Square::Zero();
   for (const auto frame : frames.colwise()) scatter.noalias() += frame * frame.transpose();
@@ -50,7 +51,7 @@ Frames whitened(const Frames& frames) {
   return whitening.lazyProduct(frames);
 }
 
-/// Rounds to 8 bits. Each beat's length is first replaced by its square root, so that a few strong
+/// Rounds to 8 bits. Each beat's norm is first replaced by its square root, so that a few strong
 /// beats do not outweigh the rest.
 std::vector<Harmony> quantized(const Frames& frames, std::size_t sounding) {
   if (frames.cols() == 0) return {};  // never so, but GCC warns without it
@@ -59,7 +60,7 @@ std::vector<Harmony> quantized(const Frames& frames, std::size_t sounding) {
   const Eigen::ArrayXf factors = (scale * lengths.sqrt()).min(longest_harmony - 2) / lengths;
   std::vector<Harmony> beats(frames.cols());
   for (Eigen::Index n = 0; n < frames.cols(); ++n) {
-    const Frame raised = factors[n] * frames.col(n).array() + 128.5F;  // truncation then rounds
+    const Frame raised = factors[n] * frames.col(n).array() + 128.5F;  // so that the cast rounds
     for (int p = 0; p < pitches; ++p)
       beats[n][p] = static_cast<std::int8_t>(static_cast<int>(raised[p]) - 128);
   }
@@ -101,7 +102,7 @@ TempoView tempo_view(const Frames& frames) {
 
 float repetition_of(const std::vector<Harmony>& beats) {
   const std::span<const std::int8_t> bytes = values_in<std::int8_t>(bytes_of(beats));
-  const std::vector<std::int16_t> bins(bytes.begin(), bytes.end());  // these multiply faster
+  const std::vector<std::int16_t> bins(bytes.begin(), bytes.end());  // int16 multiplies faster
   const auto correlation = [&](std::size_t lag) {
     const auto later = std::span(bins).subspan(std::min(lag * pitch_classes, bins.size()));
     return static_cast<float>(std::inner_product(later.begin(), later.end(), bins.begin(), 0));

@@ -13,7 +13,8 @@ namespace coverseek {
 /// A section with fewer sounding beats than this cannot be aligned.
 inline constexpr std::size_t fewest_beats = 2 * run_beats;
 
-/// The sounding part of a track, whole; or, if it is long, as overlapping sections.
+/// A track without its silent ends, as one section. If that is longer than `longest_sequence`, it
+/// is cut into overlapping sections.
 std::vector<Chroma> sections(Chroma chroma);
 
 /// A section at one tempo.
@@ -31,13 +32,13 @@ struct TempoView {
 struct Section {
   explicit Section(Chroma chroma);
 
-  /// At its own tempo, and at half of it, with every two beats as one.
+  /// View 0 is at the section's own tempo, and view 1 at half of it, with pairs of beats summed.
   std::array<TempoView, 2> views;
   /// The mean chroma, centred and of unit length.
   std::array<float, pitch_classes> tonality{};
-  /// The most that it correlates with itself one to eight bars later: near 1 for a loop.
+  /// Its highest autocorrelation at a lag of one to eight bars, which is near 1 for a loop.
   float repetition = 0;
-  /// It has no changes of harmony to align: it is too short, noise, or a drone.
+  /// Whether it lacks changes of harmony to align, because it is too short, noise, or a drone.
   bool featureless = true;
 };
 

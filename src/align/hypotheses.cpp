@@ -10,16 +10,15 @@ namespace {
 
 using PerKey = Eigen::Array<float, pitch_classes, 1>;
 
-/// In standard deviations of the pair's runs: what a run must exceed, and what a slip costs.
+/// The bar and the penalty of an `AlignmentJob`, in standard deviations of the pair's runs.
 constexpr float bar_deviations = 1.25F;
 constexpr float penalty_deviations = 0.5F;
-/// The key of a short clip is harder to guess than a song's, and is cheaper to try, so it gets
-/// more.
+/// How many keys are tried. A short clip gets more, as its key is harder to guess and cheap to try.
 constexpr std::size_t clip_beats = 128;
 constexpr std::size_t song_keys = 2;
 constexpr std::size_t clip_keys = 6;
 
-/// The product of `a` and `b` with b's pitch classes turned down by each key.
+/// The dot product of `a` and `b` for each key, with `b` transposed down by that many semitones.
 template <std::size_t size>
 PerKey in_every_key(const std::array<float, size>& a, const std::array<float, size>& b) {
   const Eigen::Map<const Eigen::VectorXf> x(a.data(), size), y(b.data(), size);
@@ -47,7 +46,7 @@ void add_keys(const Section& a, const Section& b, Hypothesis hypothesis,
               std::vector<Hypothesis>& hypotheses) {
   const TempoView& first = a.views[hypothesis.view_a];
   const TempoView& second = b.views[hypothesis.view_b];
-  // In the right key the two use the same notes, and their runs vary most.
+  // Keys are ranked by two signs of a match: the mean chromas agree, and the runs vary much.
   const PerKey variances = in_every_key(first.lag_covariance, second.lag_covariance);
   const PerKey centred = variances - variances.mean();
   const PerKey fit = in_every_key(a.tonality, b.tonality) + centred.matrix().normalized().array();
@@ -58,7 +57,7 @@ void add_keys(const Section& a, const Section& b, Hypothesis hypothesis,
   const bool is_clip = std::min(a.views[0].sounding, b.views[0].sounding) < clip_beats;
   const float chance = null_scale(a, b, hypothesis);
   for (const int key : std::span(keys).first(is_clip ? clip_keys : song_keys)) {
-    // Runs vary by about 2,500 in music, and by 2,000 in white noise.
+    // The standard deviation of runs is about 2,500 in music, and 2,000 in white noise.
     const float deviation = std::sqrt(std::max(variances[key], 1e6F));
     const float gains = deviation / (1 << gain_shift);
     const float rounding = (1 << gain_shift) / 2.0F;  // what the shift to a gain loses, on average

@@ -17,21 +17,21 @@ namespace coverseek {
 struct Hypothesis {
   std::uint16_t section_a = 0;
   std::uint16_t section_b = 0;
-  std::uint8_t view_a = 0;  ///< a place in `Section::views`
+  std::uint8_t view_a = 0;  ///< an index into `Section::views`
   std::uint8_t view_b = 0;
-  AlignmentJob job;         ///< without its sequences
+  AlignmentJob job;         ///< its `a` and `b` are not set
   float unit_strength = 0;  ///< the strength of a result of 1
 };
 
-/// For section `i` of track `a` and section `j` of track `b`: at the same tempo and with either at
-/// half the other's, each in its likeliest keys. There are none if a section is featureless.
+/// The hypotheses for section `i` of track `a` and section `j` of track `b`. They try equal tempos
+/// and either track at half tempo, each in its likeliest keys. A featureless section has none.
 std::vector<Hypothesis> hypotheses_for(std::span<const Section> a, std::uint16_t i,
                                        std::span<const Section> b, std::uint16_t j);
 
-/// `Alignment::score`, for the greatest strength of the hypotheses of two tracks.
+/// Converts the strength of two tracks' best hypothesis to `Alignment::score`.
 double score_of(float strength, std::size_t sections_a, std::size_t sections_b);
 
-/// The least score of a cover, where a query met this many candidates.
+/// The score from which a match counts as a cover, for a query against this many candidates.
 double least_cover_score(std::size_t candidates);
 
 }  // namespace coverseek

@@ -3,7 +3,7 @@
 namespace coverseek {
 namespace {
 
-/// Appends both tempo views of every section. Returns the place of each track's first.
+/// Appends both tempo views of every section to `sequences`, and returns where each track's begin.
 std::vector<std::size_t> list_sequences(std::span<const Sections> tracks,
                                         std::vector<Sequence>& sequences) {
   static constexpr Harmony silence[1] = {};

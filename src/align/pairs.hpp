@@ -15,7 +15,7 @@ using Sections = std::vector<Section>;
 
 std::vector<Sections> prepare_sections(std::span<const Chroma> tracks, const Workers& workers);
 
-/// Places in two lists of tracks.
+/// An index into each of two lists of tracks.
 struct Pair {
   std::uint32_t a;
   std::uint32_t b;
@@ -29,11 +29,11 @@ struct BestHypothesis {
 /// About how many multiply-adds of a matrix product take as long as one pair of sections.
 inline constexpr double pair_work = 1e7;
 
-/// As `Aligner::align`.
+/// Has the contract of `Aligner::align`.
 using Align = std::function<std::vector<std::int16_t>(std::span<const Sequence>,
                                                       std::span<const AlignmentJob>)>;
 
-/// An aligner on whichever device has the work.
+/// Aligns on the runtime's current device, and moves to the CPU if the GPU is given up.
 Align aligner_of(const Runtime& runtime);
 
 /// Tries every hypothesis of each pair, in bounded memory. A GPU is quickest if neighbouring pairs

@@ -12,17 +12,17 @@ namespace {
 
 using Cell = std::array<std::size_t, 2>;
 
-/// The cosine between aligned beats from which two tracks are one recording. Covers stay below 0.6.
+/// From this cosine between aligned beats, two tracks are one recording. Covers stay below 0.6.
 constexpr double copy_likeness = 0.72;
 
-/// One track's part in a hypothesis.
+/// The section and tempo view of one track that a hypothesis aligns.
 class Side {
  public:
   Side(TimedChroma track, std::size_t section, std::size_t view)
       : track_(track), part_(sections(track.chroma)[section]), section_(part_), view_(view) {}
 
   [[nodiscard]] Sequence sequence() const { return section_.views[view_].beats; }
-  /// The track's beat at which a place in the sequence starts.
+  /// Converts an index in the sequence to the track's beat at which it starts.
   [[nodiscard]] std::size_t beat(std::size_t place) const {
     return part_.data() - track_.chroma.data() + (place << view_);
   }
@@ -31,7 +31,7 @@ class Side {
   }
 
  private:
-  /// The last beat is as long as the one before it.
+  /// When a beat starts, or NaN if unknown. The last beat is assumed as long as the one before.
   [[nodiscard]] double seconds(std::size_t beat) const {
     const auto times = track_.times;
     if (times.size() != track_.chroma.size()) return NAN;
@@ -44,7 +44,7 @@ class Side {
   std::size_t view_;
 };
 
-/// From the best cell back to where its total began; returned in ascending order.
+/// Follows the best path back from the largest H to where it starts. Returns it in forward order.
 std::vector<Cell> trace(const Matrix<std::int16_t>& table, int penalty) {
   const std::size_t peak =
       std::ranges::find(table.values(), std::ranges::max(table.values())) - table.values().begin();

@@ -12,8 +12,8 @@ struct TimedChroma {
   std::span<const float> times;  ///< may be empty
 };
 
-/// Traces the best hypothesis's path, and says what it means for a query that met `candidates`
-/// tracks.
+/// Traces the path of the best hypothesis, and gives the verdict for a query that was compared with
+/// `candidates` tracks.
 Comparison explain(TimedChroma a, TimedChroma b, const BestHypothesis& best,
                    std::size_t candidates);
 

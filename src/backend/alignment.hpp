@@ -9,7 +9,9 @@
 //     step(i, j)    = max(H(i − 1, j − 1), H(i − 1, j − 2) − penalty, H(i − 2, j − 1) − penalty)
 //     H(i, j)       = step(i, j) + gain(i, j), held to 0..32767
 //
-// The result is the largest H.
+// So a *run* is the similarity of the last `run_beats` beats in one transposition, the *bar* is the
+// threshold above which a run adds to the score, and H is the best score of a path that ends in a
+// cell. The result of a job is the largest H.
 
 #include <array>
 #include <cstddef>
@@ -23,7 +25,7 @@ namespace coverseek {
 inline constexpr std::size_t run_beats = 6;
 inline constexpr int gain_shift = 9;
 
-/// A beat as it is aligned. Its length is at most `longest_harmony`, so a run fits 16 bits.
+/// A beat's chroma as it is aligned. Its L2 norm is at most `longest_harmony`, so a run fits int16.
 using Harmony = std::array<std::int8_t, pitch_classes>;
 inline constexpr int longest_harmony = 73;
 
@@ -32,7 +34,7 @@ using Sequence = std::span<const Harmony>;
 inline constexpr std::size_t longest_sequence = 1024;
 
 struct AlignmentJob {
-  std::uint32_t a = 0;  ///< places in a list of sequences
+  std::uint32_t a = 0;  ///< indices into a list of sequences
   std::uint32_t b = 0;
   std::int16_t bar = 0;      ///< not negative
   std::int16_t penalty = 0;  ///< not negative

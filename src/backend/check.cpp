@@ -68,7 +68,7 @@ void check_embedding(const SameOnBoth& compare, Random& random) {
 void check_search(const SameOnBoth& compare, const Matrix<float>& vectors) {
   const auto pointers = row_pointers(vectors);
   const Rows rows{pointers, vectors.columns()};
-  // A GPU sorts a short list in shared memory, and a list as long as a default search's in global.
+  // A GPU keeps a short list in shared memory and a long one in global memory. Both are tested.
   using Case = std::pair<Metric, std::size_t>;
   for (const Case& job :
        {Case(Metric::euclidean, 4), Case(Metric::cosine, 4), Case(Metric::euclidean, 1000)}) {

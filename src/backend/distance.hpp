@@ -20,7 +20,7 @@ COVERSEEK_PORTABLE double term_of(double a, double b) {
   return a * b;
 }
 
-/// Term i goes to partial sum i mod 8, which leaves room for SIMD.
+/// Term i is added to partial sum i mod 8, so that SIMD code can keep exactly this order.
 template <Term term, class T>
 COVERSEEK_PORTABLE double fixed_order_sum(const T* a, const T* b, std::size_t dimensions) {
   double s[8] = {};

@@ -51,7 +51,7 @@ COVERSEEK_PORTABLE PointSize point_size(double squared_length, double scale) {
           static_cast<float>(squared_length + (scale == 0 ? 1 : 0))};
 }
 
-/// D for an exact distance.
+/// Converts an exact distance to D, the quantity that the filter bounds.
 COVERSEEK_PORTABLE float filter_distance(Metric metric, double distance) {
   const double squared = metric == Metric::cosine ? 2 * distance : distance * distance;
   return squared > 1e38 ? INFINITY : static_cast<float>(squared);

@@ -43,15 +43,16 @@ std::size_t output_dimensions(const Step& step);
 
 /// From a track to its pooled vector, and on through `chain`.
 struct Plan {
-  /// For callers, before a back end sees a track: its silent ends go, and it is repeated to fill a
-  /// window.
+  /// Whether a track loses its silent ends and is repeated to fill a window. The caller does this,
+  /// and a back end ignores it.
   bool repeat = false;
   std::size_t window = 0;  ///< beats
   std::size_t hop = 1;
   double power = 1;
   /// Above 0, each window's magnitudes go through `Normalize{multiplicities(window), gain}`.
   float gain = 0;
-  /// Projects each window onto the atoms. The result is shrunk by `knee` and scaled to unit length.
+  /// Projects each window onto the atoms. Each activation is then moved toward zero by `knee`, and
+  /// the window is scaled to unit length: that is its sparse code.
   std::optional<Project> dictionary;
   float knee = 0;
   Pool pool = Pool::median;
@@ -61,7 +62,7 @@ struct Plan {
   [[nodiscard]] std::size_t windows(std::size_t beats) const { return (beats - window) / hop + 1; }
   [[nodiscard]] std::size_t pooled_dimensions() const;
   [[nodiscard]] std::size_t dimensions() const;
-  /// Without the chain: the costly part, which several models may have in common.
+  /// This plan without its chain. That is the costly part, which several models may have in common.
   [[nodiscard]] Plan pooling() const {
     Plan plan = *this;
     plan.chain.clear();

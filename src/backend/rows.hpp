@@ -10,7 +10,7 @@
 
 namespace coverseek {
 
-/// Finite vectors of one length, each wherever it lies: in any mapped shard, or in memory.
+/// Pointers to vectors of one length with finite values. They need not be adjacent in memory.
 struct Rows {
   std::span<const float* const> pointers;
   std::size_t dimensions = 0;

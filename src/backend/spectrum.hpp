@@ -56,7 +56,7 @@ COVERSEEK_PORTABLE PitchSpectrum pitch_spectrum(const std::uint16_t* beat, const
   }
   const float scale = after > 0 ? sqrtf(before / after) / beat_peak : 0;
 
-  // The cosines see x[i] + x[12 − i] and the sines x[i] − x[12 − i].
+  // By symmetry, the cosines need only e = x[i] + x[12 − i], and the sines o = x[i] − x[12 − i].
   constexpr float cos30 = 0.8660254037844386F;
   const float e1 = x[1] + x[11], e2 = x[2] + x[10], e3 = x[3] + x[9], e4 = x[4] + x[8];
   const float o1 = x[1] - x[11], o2 = x[2] - x[10], o3 = x[3] - x[9], o4 = x[4] - x[8];

@@ -17,8 +17,8 @@
 namespace coverseek {
 namespace {
 
-/// Searching a track costs far less than embedding it, so the search stages get this many times as
-/// many vectors, up to the Million Song Dataset's million. Its test list has this many queries.
+/// Searching a track costs far less than embedding it, so the search stages get more vectors than
+/// there are tracks. The limits are the sizes of the Million Song Dataset and of its test list.
 constexpr std::size_t vectors_per_track = 100;
 constexpr std::size_t most_vectors = 1'000'000;
 constexpr std::size_t most_queries = 5236;
@@ -99,7 +99,7 @@ class Benchmark {
     const auto pointers = row_pointers(vectors);
     const Rows rows{pointers, search_dimensions};
     const Rows queries = rows.slice(0, std::min(most_queries, rows.size()));
-    Radii radii;  // covers in the thick of the catalog, which is the costly case
+    Radii radii;  // distances to random rows, which are the costly case for exact ranks
     for (const float* query : queries.pointers) {
       for (std::size_t i = 0; i < covers_per_query; ++i) {
         radii.values.push_back(exact_distance(Metric::euclidean, query,
@@ -172,7 +172,7 @@ class Benchmark {
 }  // namespace
 
 std::vector<Timing> benchmark(std::size_t tracks, const Runtime& runtime) {
-  // Fewer cannot carry klda's sizes, and more would not fit in a workstation's memory.
+  // Fewer tracks are too few to train klda, and more would not fit in a workstation's memory.
   if (tracks < 250 || tracks > 200'000)
     fail<UsageError>("the benchmark takes 250 to 200000 tracks, not {}", tracks);
   Benchmark stages(tracks, runtime);

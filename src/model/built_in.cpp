@@ -16,7 +16,7 @@ namespace coverseek {
 Parameters built_in_parameters() {
   Parameters parameters =
       parse_parameters(Safetensors::parse({coverseek_model_start, coverseek_model_end}));
-  parameters.provenance.front_ends.clear();  // it is meant for all of them
+  parameters.provenance.front_ends.clear();  // the default model suits every front end
   return parameters;
 }
 

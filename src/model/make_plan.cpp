@@ -19,9 +19,10 @@ Plan make_plan(const Parameters& parameters) {
             .knee = parameters.dictionary ? static_cast<float>(recipe.knee) : 0,
             .pool = recipe.pool};
 
-  // Most distinct coefficients stand for two. They keep their own size while they are normalized,
-  // as the logarithm needs, and are weighted only when they are first mixed or compared. So all
-  // norms, projections and distances equal those of the full transform.
+  // Most coefficients that are kept stand for two equal ones of the full transform. The logarithm
+  // needs their true values, so they are weighted for that only just before the first fitted stage,
+  // or else at the end. All norms, projections and distances then equal those of the full
+  // transform. `coefficients` says whether the vector still consists of unweighted ones.
   bool coefficients = !plan.dictionary;
   const auto weigh = [&](Metric metric) {
     if (!std::exchange(coefficients, false)) return;

@@ -92,7 +92,7 @@ class ModelReader {
     return copy;
   }
 
-  /// `size` goes from the number of inputs to that of outputs.
+  /// Reads a projection with `size` inputs, and sets `size` to its number of outputs.
   Project project(const std::string& name, std::size_t outputs, std::size_t& size) const {
     const std::size_t inputs = std::exchange(size, outputs);
     const auto matrix = values<float>(name + ".matrix", "F32", {outputs, inputs});

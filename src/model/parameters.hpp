@@ -11,12 +11,12 @@
 
 namespace coverseek {
 
-/// A recipe with all that training gave it.
+/// A recipe, and everything that training fitted for it.
 struct Parameters {
   Recipe recipe;
-  /// PCA and atoms in one matrix, for the distinct coefficients as they are, without weights.
+  /// PCA and the atoms, folded into one matrix that takes the distinct coefficients unweighted.
   std::optional<Project> dictionary;
-  /// For each fitted stage of the chain.
+  /// One step for each fitted stage of the chain.
   std::vector<Step> stages;
   /// The fingerprints of the tracks whose labels training saw, ascending.
   std::vector<std::uint64_t> labelled;
@@ -44,19 +44,19 @@ void for_each_field(const Kind& step, const auto& visit) {
   }
 }
 
-/// While some stages are not fitted yet, the plan ends with the input of the first of them.
+/// During training, the plan stops before the first stage that is not fitted yet.
 Plan make_plan(const Parameters& parameters);
-/// Equal for plans that give the same vectors.
+/// Identifies a plan's vectors in a catalog: plans with the same hash give the same vectors.
 std::string hash_of(const Plan& plan);
 
-/// Those of the default model, which are part of the library.
+/// The default model's parameters, which are linked into the library.
 Parameters built_in_parameters();
 
 /// The model file, which docs/storage.md describes.
 void save_parameters(const Parameters& parameters, const std::filesystem::path& path);
 Parameters load_parameters(const std::filesystem::path& path);
 Parameters parse_parameters(Safetensors file);
-/// Of all else in the file.
+/// The checksum of a file's tensors and metadata, apart from the stored checksum itself.
 std::string model_checksum(const Safetensors& file);
 
 }  // namespace coverseek

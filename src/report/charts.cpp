@@ -14,7 +14,7 @@ namespace {
 
 using Values = std::vector<double>;
 
-/// A chart's frame. Places across it run from 0 to 1, and its height fits the series.
+/// A chart's axes and grid. Horizontal places run from 0 to 1, and the vertical axis fits the data.
 class Chart {
  public:
   explicit Chart(const std::vector<Values>& series) {
@@ -51,7 +51,7 @@ class Chart {
   std::string marks_;
 };
 
-/// For each bound, how many covers all the queries rank that high.
+/// For each bound, the number of covers at that rank or better, summed over all queries.
 Values covers_up_to(const Evaluation& evaluation, std::span<const std::size_t> bounds) {
   Values covers(bounds.size());
   for (const QueryRanks& query : evaluation.queries) {

@@ -21,7 +21,7 @@ bool has_times(const Track& track) {
          std::ranges::is_sorted(track.times) && track.times.front() < track.times.back();
 }
 
-/// A path at half tempo never steps by a single beat.
+/// Which of `Section::views` matched on this side. A path at half tempo never steps by one beat.
 std::size_t tempo_view_on(const Comparison& comparison, std::size_t side) {
   const auto& path = comparison.path;
   const auto is_single = [&](const auto& from, const auto& to) {

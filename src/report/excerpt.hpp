@@ -22,7 +22,7 @@ class Excerpt {
   Excerpt(const Track& track, const Comparison& comparison, std::size_t side);
 
   [[nodiscard]] Chroma chroma() const { return Chroma(track_.chroma).subspan(first_, size_); }
-  /// As the aligner hears it, at the tempo that matched. Empty if it has no changes of harmony.
+  /// The beats as they are aligned, at the tempo that matched. Empty if the excerpt is featureless.
   [[nodiscard]] std::vector<Harmony> harmonies() const;
 
   [[nodiscard]] double place(std::size_t beat) const;

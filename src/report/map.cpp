@@ -15,7 +15,7 @@
 namespace coverseek {
 namespace {
 
-// More would be a blur.
+// The most tracks on a map, and of one clique. More would be a blur.
 constexpr std::size_t most_mapped = 500;
 constexpr std::size_t most_mapped_of_clique = 25;
 

@@ -14,7 +14,7 @@ namespace coverseek {
 /// t-SNE. `distances` is points × points, for two or more. The time is quadratic in the points.
 std::vector<std::complex<float>> tsne(MatrixView<const float> distances);
 
-/// A 2-D map of the queries' vectors, coloured by clique. Of many, it takes a sample of cliques.
+/// A 2-D map of the queries' vectors, coloured by clique. It samples the cliques if they are many.
 class CliqueMap {
  public:
   CliqueMap(const Store& store, std::span<const QueryRanks> queries);

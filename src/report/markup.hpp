@@ -11,7 +11,7 @@
 
 namespace coverseek {
 
-/// Anyone's text, safe between tags and in quotes. Past `most` characters, its middle is left out.
+/// Makes untrusted text safe between tags and in quotes. Past `most` characters, its middle is cut.
 std::string escaped(std::string_view text, std::size_t most = 400);
 
 /// An SVG text element. `markup` is already escaped.

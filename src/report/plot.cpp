@@ -57,7 +57,8 @@ std::string heat_map(const Matrix<float>& values, Box box) {
       place, png_url(pixels, shades));
 }
 
-/// B's beats × A's: the runs that the aligner adds up, from chance to four standard deviations.
+/// The runs of backend/alignment.hpp as B's beats × A's, each centred on its cell. They are scaled
+/// so that 0 is half a standard deviation, and 1 is four.
 Matrix<float> similarity(const std::vector<Harmony>& a, const std::vector<Harmony>& b, int key) {
   Matrix<float> runs(b.size(), a.size());
   for (std::size_t j = 0; j < b.size(); ++j) {

@@ -18,8 +18,9 @@ struct Link {
   float weight;
 };
 
-/// Affinities go by rank and not by distance, as the scores do. They fall steeply, because most
-/// cliques have two or three tracks. They sum to 1/2, and each pulls at both of its ends.
+/// Links each point to its nearest neighbours. A link's weight depends on rank and not on distance,
+/// as an evaluation's scores do. It falls steeply, because most cliques have two or three tracks.
+/// The weights sum to 1/2, as each link pulls at both of its ends.
 std::vector<Link> nearest_links(MatrixView<const float> distances) {
   const std::size_t points = distances.rows();
   const std::size_t neighbours = std::min<std::size_t>(10, points - 1);
@@ -39,7 +40,7 @@ std::vector<Link> nearest_links(MatrixView<const float> distances) {
   return links;
 }
 
-/// Down the gradient of the divergence.
+/// The force on each point, which is opposite to the gradient of t-SNE's KL divergence.
 Layout forces(const Layout& places, const std::vector<Link>& links, float exaggeration) {
   Layout force(places.rows(), 2);
   Eigen::ArrayXf dx, dy, closeness;

@@ -14,13 +14,13 @@ inline Matrix<float> apply_step(Backend& backend, const Step& step,
   return backend.chain({&step, 1})->apply(vectors);
 }
 
-/// One row.
+/// The mean of all `count` points, as a matrix of one row.
 inline Matrix<float> mean_of(Points& points, std::size_t count) {
   return points.class_means(std::vector<std::uint32_t>(count), 1);
 }
 
-/// Eigenvectors as a projection's rows, each turned so that its largest entry is positive: solvers
-/// leave the sign open.
+/// Makes eigenvectors the rows of a projection. A solver may return either sign, so each is flipped
+/// if need be to make its entry of largest magnitude positive.
 inline Project to_projection(const Matrix<float>& mean, const Matrix<double>& vectors) {
   Project project{{mean[0].begin(), mean[0].end()}, {vectors.rows(), vectors.columns()}};
   for (std::size_t i = 0; i < vectors.rows(); ++i) {

@@ -25,7 +25,7 @@ Matrix<float> sample_windows(Backend& backend, const Plan& plan, std::span<const
 
 Project fit_dictionary(Backend& backend, Matrix<float> windows, const Recipe& recipe,
                        Random& random, const Runtime& runtime) {
-  // Weighted, the distinct coefficients have the lengths and distances of the full transform.
+  // These weights give the distinct coefficients the norms and distances of the full transform.
   std::vector<float> counts = multiplicities(recipe.window);
   const Eigen::VectorXf weights = as_eigen(std::span(counts)).cwiseSqrt();
   as_eigen(windows) *= weights.asDiagonal();

@@ -14,15 +14,16 @@ namespace {
 constexpr std::size_t most_rounds = 100;
 /// Lloyd's rounds end when one lowers the inertia by less than this share.
 constexpr double least_gain = 5e-4;
-/// Seeds are picked from a sample of this many points for each, and at least this many in all.
+/// Seeds are picked from a sample of the points, whose size these set.
 constexpr std::size_t sample_per_seed = 8;
 constexpr std::size_t least_sample = 8192;
 /// Candidates whose distances are computed in one product.
 constexpr std::size_t candidate_batch = 192;
 
-/// Draws points with a chance in proportion to their squared distance from the nearest seed, each
-/// with its distances to all points. They are drawn ahead in batches, by weights that then grow
-/// stale; rejecting each by the share of weight that it has lost makes the draws exact again.
+/// Draws candidate seeds with a chance in proportion to their squared distance from the nearest
+/// seed so far. Candidates are drawn in batches, so that one matrix product gives their distances
+/// to all points. Seeds that are accepted meanwhile lower a candidate's weight, so it is kept with
+/// the chance (weight now) / (weight when drawn). This rejection keeps the distribution exact.
 class Seeder {
  public:
   struct Candidate {
@@ -66,7 +67,7 @@ class Seeder {
   void draw_batch() {
     std::vector<double> cumulative(nearest_.size());
     std::inclusive_scan(nearest_.begin(), nearest_.end(), cumulative.begin(), std::plus(), 0.0);
-    drawn_.resize(std::min(candidate_batch, 2 * drawn_.size() + 1));  // early weights fall fast
+    drawn_.resize(std::min(candidate_batch, 2 * drawn_.size() + 1));  // early batches go stale fast
     weights_.clear();
     for (std::size_t& point : drawn_) {
       const auto found =
@@ -84,7 +85,7 @@ class Seeder {
   std::vector<float> nearest_;  // each point's squared distance to the nearest seed
 
   std::vector<std::size_t> drawn_;
-  std::vector<float> weights_;  // that they were drawn by
+  std::vector<float> weights_;  // each candidate's weight when it was drawn
   Matrix<float> distances_;
   std::size_t next_ = 0;
 };
@@ -113,7 +114,7 @@ Matrix<float> choose_seeds(Backend& backend, MatrixView<const float> vectors, st
   return gather_rows(sample, seeds);
 }
 
-/// Gives each empty cluster the farthest point that another can spare.
+/// Fills each empty cluster with the point that is farthest from its centroid and not alone there.
 void fill_empty_clusters(Assignment& assignment, std::size_t count) {
   std::vector<std::size_t> sizes(count);
   for (const std::uint32_t label : assignment.labels) ++sizes[label];

@@ -14,11 +14,12 @@ struct Classes {
   const Labels& labels;
   std::vector<double> sizes;
   Matrix<float> means;
-  double freedom;  ///< rows less classes
+  double freedom;  ///< the degrees of freedom: rows less classes
 };
 
-/// The estimated error of the covariance, over its squared distance from the target (Ledoit and
-/// Wolf, 2004). A class of n has n − 1 independent residuals, each a little too short.
+/// The shrinkage of Ledoit and Wolf (2004): the estimated squared error of the covariance, over its
+/// squared distance from a multiple of the identity. A class of n rows has only n − 1 independent
+/// residuals, which the factor n / (n − 1) corrects for.
 double ledoit_wolf(MatrixView<const float> vectors, const Classes& classes,
                    const auto& covariance) {
   double fourth_moment = 0;

@@ -18,7 +18,7 @@
 namespace coverseek {
 namespace {
 
-/// Fits every size to the data, before any time is spent on it.
+/// Lowers or refuses each size that the training data is too small for, before any time is spent.
 void settle_sizes(Recipe& recipe, std::size_t windows, const TrainingSet& set,
                   const Runtime& runtime) {
   std::size_t inputs = coefficient_count(recipe.window);
@@ -81,10 +81,9 @@ void record_provenance(Parameters& parameters, const TrainingSet& set, const Sto
   std::ranges::sort(parameters.labelled);
 }
 
-/// The costly results that a recipe can take over from those before it in the list. Each is just
-/// what it would have computed itself.
+/// Costly results that later recipes of one call reuse. Reusing them never changes a model.
 struct SharedWork {
-  std::map<std::string, Project> dictionaries;  ///< by all that went into them
+  std::map<std::string, Project> dictionaries;  ///< by their settings and data sizes
   std::map<std::string, TrackData> pooled;  ///< by the hash of the pooling; only the latest is kept
 };
 
@@ -160,7 +159,7 @@ struct ChainFitter {
     return projection;
   }
 
-  /// A copy has the class of its track.
+  /// Fits LDA. Each altered copy has the class of the track that it was made from.
   Project discriminants(const Matrix<float>& vectors, std::size_t count, const Recipe& recipe) {
     std::vector<std::size_t> rows;
     Labels labels{.classes = set.labels.classes};

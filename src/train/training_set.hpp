@@ -9,11 +9,12 @@ namespace coverseek {
 
 /// The tracks that a recipe is fitted on.
 struct TrainingSet {
-  /// The first `fitted` in the order of their ids, and then the unlabelled extras.
+  /// First the `fitted` tracks, in the order of their ids. Then come the extras: unlabelled tracks
+  /// that the recipe's `fill` adds for LDA, each as a class of its own.
   Keys keys;
-  /// Every stage but LDA sees this many.
+  /// How many of `keys` the stages other than LDA are fitted on.
   std::size_t fitted = 0;
-  /// What LDA sees: places in `keys`, with their classes.
+  /// The tracks that LDA is fitted on, as indices into `keys`. `labels` has their classes.
   std::vector<std::size_t> lda_rows;
   Labels labels;
   std::size_t cliques = 0;  ///< the classes that are not extras
@@ -23,8 +24,8 @@ struct TrainingSet {
 TrainingSet choose_training_set(const Store& store, Recipe& recipe, const TrainOptions& options,
                                 Random& random, const Runtime& runtime);
 
-/// Lowers a preset's size to `most`, and says so, or refuses one that the user chose. `limit` says
-/// what sets `most`.
+/// If `size` exceeds `most`, this lowers a preset's size with a notice, and refuses a size that the
+/// user chose. `limit` tells the user what sets `most`.
 void settle(Size& size, std::string_view name, std::size_t most, std::string_view limit,
             const Runtime& runtime);
 

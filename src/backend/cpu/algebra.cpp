@@ -4,7 +4,7 @@
 
 #include <cblas.h>
 #include <lapack.h>
-#undef I  // which C's complex numbers define, and Eigen has other uses for
+#undef I  // a macro of C's complex numbers, which clashes with names in Eigen
 
 #include <Eigen/Cholesky>
 #include <Eigen/QR>

@@ -1,4 +1,5 @@
-// A row of H depends only on the two before it, so a row is computed with a beat of b in each lane.
+// The recurrence of backend/alignment.hpp. A row of H depends only on the two rows above it, so
+// SIMD lanes compute adjacent columns, which are consecutive beats of b.
 
 #include "backend/alignment.hpp"
 
@@ -13,8 +14,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace coverseek::cpu::HWY_NAMESPACE {
 
-// A lane holds two bins as bytes. Those of b are raised by 128, as x86 multiplies unsigned by
-// signed.
+// A 16-bit lane holds two pitch classes as bytes, so a beat is six words. x86 multiplies unsigned
+// bytes by signed ones, so 128 is added to those of b, and its effect is subtracted from the sum.
 constexpr std::size_t words = pitch_classes / 2;
 constexpr int raise = 128;
 
@@ -34,12 +35,13 @@ HWY_INLINE Shorts multiply_bytes(Shorts raised, Shorts bins) {
 #endif
 }
 
-/// Writes `table` too, unless it is null.
+/// Returns the largest H. If `table` is not null, it receives every H.
 std::int16_t sweep(Sequence a, Sequence b, const AlignmentJob& job, Grid<std::int16_t>& scratch,
                    Matrix<std::int16_t>* table) {
-  // Silence in front of b fills the first vector, and changes nothing.
+  // b is padded in front with silent beats, to whole vectors. H is 0 there.
   const std::size_t width = round_up(b.size(), short_lanes);
   const std::size_t silence = width - b.size();
+  // `scratch` holds the last `ring` rows of products, two rows of runs, three of H, and then b.
   constexpr std::size_t ring = run_beats + 1;
   scratch.reshape(ring + 2 + 3 + words, row_padding + width);
   std::fill(scratch[0], scratch[ring + 2 + 3], 0);
@@ -47,7 +49,7 @@ std::int16_t sweep(Sequence a, Sequence b, const AlignmentJob& job, Grid<std::in
   const auto runs = [&](std::size_t i) { return scratch[ring + i % 2] + row_padding; };
   const auto totals = [&](std::size_t i) { return scratch[ring + 2 + i % 3] + row_padding; };
 
-  std::int16_t* const columns = scratch[ring + 2 + 3];  // a vector of each word in turn
+  std::int16_t* const columns = scratch[ring + 2 + 3];  // b, as [vector][word][lane]
   for (std::size_t j = 0; j < width; ++j) {
     const Harmony beat = j < silence ? Harmony{} : b[j - silence];
     for (std::size_t w = 0; w < words; ++w) {
@@ -78,7 +80,7 @@ std::int16_t sweep(Sequence a, Sequence b, const AlignmentJob& job, Grid<std::in
     const std::int16_t* const above = totals(i + 2);
     const std::int16_t* const two_above = totals(i + 1);
     for (std::size_t j = 0; j < width; j += short_lanes) {
-      auto product = excess;  // the sums wrap, and end right
+      auto product = excess;  // partial sums may wrap around, but the total fits
       for (std::size_t w = 0; w < words; ++w) {
         const auto raised = hn::Load(shorts, columns + j * words + w * short_lanes);
         product = hn::Add(product, multiply_bytes(raised, bins[w]));

@@ -13,7 +13,7 @@ float squared_norm(const float* vector, std::size_t size) {
   return static_cast<float>(fixed_order_sum<Term::product>(vector, vector, size));
 }
 
-/// A step with its tables laid out. It replaces `rows`, and may use `spare` to do so.
+/// Applies one step to `rows`, in place. `spare` is scratch space.
 using Kernel = std::function<void(Grid<float>& rows, Grid<float>& spare)>;
 
 class CentredProduct {

@@ -1,4 +1,4 @@
-// One track at a time on each worker, so that a vector's bits depend on its track alone.
+// Each worker embeds one whole track at a time, so a vector's bits do not depend on its batch.
 
 #include <cmath>
 #include <optional>
@@ -11,7 +11,8 @@
 namespace coverseek::cpu {
 namespace {
 
-/// The atoms as int16 directions. That moves an activation by about 1e-5 of the lengths' product.
+/// The atoms as int16 unit vectors, with the scales that restore their lengths. Rounding changes an
+/// activation by about 1e-5 of the atom's length times the window's.
 struct Dictionary {
   explicit Dictionary(const Project& project)
       : mean(padded(project.mean)),
@@ -81,8 +82,9 @@ class CpuEmbedder final : public Embedder {
     }
   }
 
-  /// A window's norm needs all the atoms, and an atom's median all the windows: so there are two
-  /// passes. A track whose activations exceed the scratch space computes them in both.
+  /// Atoms are taken in blocks, and a code cannot be scaled to unit length until all blocks are
+  /// done. So one pass finds each window's norm, and a second pools. If a track's activations do
+  /// not fit in the scratch space, the second pass computes them again.
   void pool_sparse_codes(const Dictionary& dictionary, Scratch& scratch) const {
     const std::size_t windows = scratch.magnitudes.rows();
     const std::size_t blocks = dictionary.atoms.columns() / column_block;

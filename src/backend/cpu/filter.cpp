@@ -11,7 +11,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace coverseek::cpu::HWY_NAMESPACE {
 
-/// The rows that are looked at together, as most such runs hold nothing of interest.
+/// Rows are tested in runs of this many, so that a run with no candidate costs only one branch.
 constexpr std::size_t run_rows = column_block;
 
 QuantizedPoint quantize_point(const float* vector, Metric metric, std::span<const float> centre,
@@ -25,8 +25,8 @@ QuantizedPoint quantize_point(const float* vector, Metric metric, std::span<cons
   const PointSize point = point_size(squared, scale);
   const double to_unit = squared > 0 ? 1 / std::sqrt(squared) : 0;
 
-  // Two directions of this length have a product that an int32 holds. It is too long for one that
-  // lies near an axis.
+  // The longer the int16 direction, the smaller its rounding error, and 46000² still fits an int32.
+  // But if one coordinate has over half of the energy, it might then overflow an int16.
   constexpr double longest = 46000;
   std::int64_t near_axis = 0;
   for (const double value : scratch) near_axis += value * value > 0.5 * squared ? 1 : 0;
@@ -41,7 +41,8 @@ QuantizedPoint quantize_point(const float* vector, Metric metric, std::span<cons
           static_cast<float>(std::sqrt(moved) / length)};
 }
 
-/// Bounds on D for a vector of rows. The query's share of each bound is worked out once.
+/// Lower and upper bounds on D, the squared distance of backend/filter.hpp, for a SIMD vector of
+/// rows. The constructor computes the terms that depend on the query alone.
 class Bounds {
  public:
   explicit Bounds(const Estimates& block)
@@ -140,8 +141,9 @@ std::size_t count_nearer(const Estimates& estimates, std::span<const float> limi
     const auto as_ints = [&](auto mask)
                              HWY_ATTR { return hn::BitCast(ints, hn::VecFromMask(floats, mask)); };
 
+    // A true comparison is −1 as an integer, so `nearer_sum` and `farther_sum` count downwards.
     auto nearer_rows = hn::Zero(ints);
-    std::uint32_t open_runs = 0;  // found without a branch, which could not be predicted
+    std::uint32_t open_runs = 0;  // a bit for each run with an undecided row, to avoid a branch
     for (std::size_t run = 0; run * run_rows < rows; ++run) {
       auto nearer_sum = hn::Zero(ints);
       auto farther_sum = hn::Zero(ints);

@@ -11,20 +11,21 @@
 namespace coverseek::cpu {
 
 struct QuantizedPoint {
-  float length;  ///< of the point, over the length of its direction in int16
+  float length;  ///< the point's length, divided by that of its int16 direction
   float square;
   float error;  ///< how far rounding moved the unit direction
 
-  /// On the error of a cosine with any direction that is off by at most `other`.
+  /// Bounds the error in the cosine with another direction, whose own `error` is at most `other`.
   [[nodiscard]] double tolerance(double other) const { return error + other + error * other; }
 };
 
-/// Writes the direction of `vector`'s point in int16. `centre` has a value for each dimension, and
-/// `scratch` as many.
+/// Turns `vector` into its point, and writes the point's direction in int16. `centre` and `scratch`
+/// have a value for each dimension.
 QuantizedPoint quantize_point(const float* vector, Metric metric, std::span<const float> centre,
                               std::span<double> scratch, std::int16_t* direction);
 
-/// One query against a block of rows. The arrays are padded to whole SIMD vectors.
+/// All that is needed to bound the distances from one query to a block of rows. Each array has a
+/// value for each row, and is padded to a multiple of `column_block`.
 struct Estimates {
   const float* products;  ///< of the int16 directions
   const float* lengths;
@@ -45,7 +46,7 @@ struct Candidate {
 /// Writes the rows that are not certainly farther than `limit`, and returns how many they are.
 std::size_t filter_rows(const Estimates& estimates, float limit, Candidate* candidates);
 
-/// A row that the bounds cannot place on either side of a limit.
+/// A row whose bounds lie on both sides of a limit, and the index of that limit.
 struct OpenPair {
   std::uint32_t limit;
   std::uint32_t row;
@@ -54,13 +55,13 @@ struct OpenPair {
 /// The most rows in one call of `count_nearer`.
 inline constexpr std::size_t filter_block = 512;
 
-/// Adds to `counts[i]` the rows that are certainly nearer than `limits[i]`. Writes the doubtful
-/// pairs, and returns how many they are.
+/// Adds to `counts[i]` the rows that are certainly nearer than `limits[i]`. Writes the pairs that
+/// need an exact distance to `open_pairs`, and returns their number.
 std::size_t count_nearer(const Estimates& estimates, std::span<const float> limits,
                          std::uint32_t* counts, OpenPair* open_pairs);
 
-/// Starts to bring a row into the cache; in a long one, the processor follows on by itself. GCC
-/// would drop a call to it, as having no effect.
+/// Prefetches up to 160 values of a row; the hardware prefetches the rest of a longer one. This
+/// must be inlined, or GCC removes the call as having no effect.
 [[gnu::always_inline]] inline void prefetch(Rows rows, std::size_t row) {
   for (std::size_t i = 0; i < std::min<std::size_t>(rows.dimensions + 15, 160); i += 16)
     __builtin_prefetch(rows[row] + std::min(i, rows.dimensions - 1));

@@ -9,20 +9,20 @@
 HWY_BEFORE_NAMESPACE();
 namespace coverseek::cpu::HWY_NAMESPACE {
 
-/// The transform of the beats that are in the window.
+/// The 2D Fourier transform of the last `window` beats, updated one beat at a time.
 class SlidingSums {
  public:
   explicit SlidingSums(const Fourier& fourier)
       : fourier_(fourier), sums_(2 * pitch_frequencies, fourier.window), beats_(fourier.window) {}
 
-  /// Takes `beat` in and the oldest beat out. Writes the new magnitudes unless `out` is null; up to
-  /// a vector's length after them is overwritten too.
+  /// Adds `beat` and removes the oldest beat. Unless `out` is null, it writes the new magnitudes
+  /// there, and may overwrite up to one SIMD vector past their end.
   void slide(const Beat& beat, float* out) {
     const std::size_t window = fourier_.window;
     const PitchSpectrum entering = pitch_spectrum(beat.data(), fourier_.powers.data());
     PitchSpectrum& leaving = beats_[phase_];
     silent_beats_ = entering.real[0] == 0 ? silent_beats_ + 1 : 0;
-    if (silent_beats_ >= window) {  // exactly zero, not the residue of what has left
+    if (silent_beats_ >= window) {  // a silent window must be 0, without rounding errors
       std::fill_n(sums_[0], sums_.rows() * sums_.stride(), 0.0F);
       leaving = entering;
     }
@@ -66,7 +66,7 @@ class SlidingSums {
 void slide_over(const Fourier& fourier, Chroma chroma, Grid<float>& magnitudes) {
   const std::size_t windows = (chroma.size() - fourier.window) / fourier.hop + 1;
   const std::size_t coefficients = coefficient_count(fourier.window);
-  magnitudes.reshape(windows + 1, coefficients);  // room for the last row's overhang
+  magnitudes.reshape(windows + 1, coefficients);  // reserves room for `slide` to overrun
   magnitudes.reshape(windows, coefficients);
 
   SlidingSums sums(fourier);

@@ -12,8 +12,8 @@ namespace coverseek::cpu {
 /// Rows are padded to this many values: two of the widest SIMD vectors.
 inline constexpr std::size_t row_padding = 32;
 
-/// Scratch rows, aligned and padded so that SIMD loops need no remainder. It keeps its memory when
-/// reshaped, and its values are then arbitrary.
+/// A matrix whose rows are aligned and padded, so that SIMD loops need no scalar remainder.
+/// `reshape` reuses the memory where it can, and leaves the values arbitrary.
 template <class T>
 class Grid {
  public:

@@ -10,15 +10,16 @@
 namespace coverseek::cpu {
 namespace {
 
-/// Making the quantized costs about as much as scanning the rows for this many queries.
+/// Quantizing the rows costs about as much as computing exact distances for this many queries.
 constexpr std::size_t queries_to_quantize = 4;
-/// The filter's work grows with a query's radii. Past this many, a scan and a bisection cost less.
+/// The filter's work grows with the number of a query's radii. Past this many, it is cheaper to
+/// compute every exact distance and find its radius by binary search.
 constexpr std::size_t most_filtered_radii = 128;
-/// A task's queries stay in the second cache while the rows stream past.
+/// Few enough that a task's queries stay in the L2 cache while the rows stream past.
 constexpr std::size_t task_query_bytes = std::size_t{128} << 10;
 constexpr std::size_t most_task_queries = 40 * tile_rows;
 
-/// Some queries against some rows.
+/// One worker's unit of work: a range of queries against a range of rows.
 struct Task {
   std::size_t first_query;
   Rows queries;
@@ -36,7 +37,7 @@ class CpuVectorIndex final : public VectorIndex {
     const Selection selection{rows_, metric_, k, tie_order};
     const QuantizedRows* quantized = quantized_for(queries.size());
     Matrix<Neighbour> result(queries.size(), k);
-    std::ranges::fill(result.values(), Neighbour{NAN});  // which only a damaged row leaves there
+    std::ranges::fill(result.values(), Neighbour{NAN});  // stays only if a row is damaged
     std::vector<std::size_t> found(queries.size());
     std::vector<std::mutex> locks(queries.size());
 
@@ -69,7 +70,8 @@ class CpuVectorIndex final : public VectorIndex {
   }
 
  private:
-  /// Null while scanning is cheaper, and for the Manhattan metric.
+  /// Quantizes the rows once enough queries have come to repay it. Returns null until then, and
+  /// always for the Manhattan metric, which has no filter.
   const QuantizedRows* quantized_for(std::size_t queries) {
     queries_seen_ += queries;
     if (!quantized_ && metric_ != Metric::manhattan && queries_seen_ >= queries_to_quantize) {
@@ -165,7 +167,7 @@ class CpuVectorIndex final : public VectorIndex {
       most_radii = std::max(most_radii, of_query(radii, q).size());
     }
     std::vector<OpenPair> open_pairs(most_radii * filter_block);
-    // Doubts wait while their rows are fetched from memory.
+    // Open pairs are rescored a little later, which gives their rows time to be prefetched.
     constexpr std::size_t most_waiting = 16;
     std::vector<std::pair<std::size_t, OpenPair>> waiting;
     const auto settle = [&] {

@@ -6,13 +6,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace coverseek::cpu::HWY_NAMESPACE {
 
-// A tile's sums take 10 of 16 registers, or 20 of AVX-512's 32. A tile of 12 is slower.
+// A tile is `tile_rows` × `tile_vectors` SIMD registers of sums: 10 of the 16 that AVX2 has, or 20
+// of AVX-512's 32. Using 12 of 16 is slower.
 constexpr std::size_t tile_vectors = lanes == 16 ? 4 : 2;
 
 HWY_INLINE Floats broadcast(const float* word) { return hn::Set(floats, *word); }
 
 HWY_INLINE Shorts broadcast(const std::int16_t* word) {
-  float pair = 0;  // only a float's broadcast is a plain load on every processor
+  float pair = 0;  // as a float, because only that broadcast is a plain load on every processor
   std::memcpy(&pair, word, sizeof pair);
   return hn::BitCast(shorts, hn::Set(floats, pair));
 }
@@ -83,7 +84,7 @@ HWY_NOINLINE void multiply_tile(const T* left, std::size_t left_stride, const Pa
 template <class T>
 void multiply_tiles(const Grid<T>& left, std::size_t first_row, const Panels<T>& right,
                     std::size_t first_column, Grid<float>& out) {
-  // A panel stays in the first cache while a band of rows, in the second, streams past it.
+  // A panel stays in the L1 cache while a band of left rows, which stays in L2, streams past it.
   constexpr std::size_t band = 24 * tile_rows;
   for (std::size_t top = 0; top < out.rows(); top += band) {
     const std::size_t end = std::min(top + band, out.rows());

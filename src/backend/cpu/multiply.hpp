@@ -43,7 +43,7 @@ class Panels {
   }
 
   [[nodiscard]] std::size_t words() const { return words_; }
-  /// With the zero columns that fill the last block.
+  /// Includes the columns of zeros that pad the last `column_block`.
   [[nodiscard]] std::size_t columns() const { return values_.rows() * width; }
   [[nodiscard]] const T* at(std::size_t column) const {
     return values_[column / width] + column % width * per_word;

@@ -1,6 +1,7 @@
-// A median is selected, never sorted. Each SIMD lane follows one column, as 16-bit keys that span a
-// range, and bisects on their bits. That takes the same 16 passes whatever the data, with no branch
-// and no shuffle, and leaves a far narrower range.
+// Medians without sorting. A column's values are rounded to 16-bit keys that span a known range,
+// and each SIMD lane finds the middle key of one column bit by bit. That takes 16 counting passes
+// for any data, with no branch or shuffle. The result is a far narrower range around the median, on
+// which `Precision::fine` repeats the search.
 
 #include <limits>
 
@@ -17,7 +18,7 @@ constexpr std::size_t unrolled = 8;
 constexpr std::int16_t least_key = std::numeric_limits<std::int16_t>::min();
 constexpr std::int16_t greatest_key = std::numeric_limits<std::int16_t>::max();
 
-/// A vector of columns, with each row's factor applied.
+/// One SIMD vector of adjacent columns. Indexing it gives a row, times that row's factor.
 struct Columns {
   const Grid<float>& windows;
   const float* factors;
@@ -35,7 +36,7 @@ HWY_INLINE Shorts select(const std::int16_t* keys, std::size_t count, std::size_
   auto found = hn::Set(shorts, least_key);
   for (int bit = 15; bit >= 0; --bit) {
     const auto pivot = hn::Xor(found, hn::Set(shorts, static_cast<std::int16_t>(1 << bit)));
-    // The rank, less the keys that are below the pivot.
+    // Ends as the rank less the number of keys below the pivot, as a true comparison is −1.
     auto room = hn::Set(shorts, static_cast<std::int16_t>(rank));
     for (const std::int16_t* key = keys; key < keys + count * short_lanes;
          key += unrolled * short_lanes) {
@@ -52,7 +53,8 @@ HWY_INLINE Shorts select(const std::int16_t* keys, std::size_t count, std::size_
   return found;
 }
 
-/// The upper of the two middle keys, given the lower.
+/// The upper of the two middle keys, given the lower. It is the next greater key, unless fewer than
+/// half of the keys are greater: then the two are equal.
 HWY_INLINE Shorts upper_middle(const std::int16_t* keys, std::size_t count, Shorts lower) {
   if (count % 2 == 1) return lower;
   const auto greatest = hn::Set(shorts, greatest_key);
@@ -67,7 +69,8 @@ HWY_INLINE Shorts upper_middle(const std::int16_t* keys, std::size_t count, Shor
   return hn::IfThenElse(hn::Gt(lacking, hn::Zero(shorts)), lower, next);
 }
 
-/// Each column's largest magnitude. It reads whole rows, which brings them into the cache fastest.
+/// Each column's largest magnitude, kept above 0. It goes row by row, the quickest order in which
+/// to bring the grid into the cache.
 HWY_INLINE void find_tops(const Grid<float>& windows, const float* factors, float* tops) {
   const std::size_t width = round_up(windows.columns(), row_padding);
   std::fill_n(tops, width, 1e-25F);
@@ -84,14 +87,14 @@ HWY_INLINE void find_tops(const Grid<float>& windows, const float* factors, floa
   }
 }
 
-/// Where the middle values of a vector of columns lie.
+/// The two middle values of each column lie within `reach` of `centre`.
 struct Range {
   Floats centre;
   Floats reach;
 };
 
-/// Narrows the ranges of two vectors of columns, whose keys take the even and the odd lanes. The
-/// first ranges are around zero and hold every value, which saves work.
+/// Narrows the ranges of two vectors of columns, whose keys are interleaved in one int16 vector.
+/// The first ranges are centred on zero and hold every value, so they need no shift or clamp.
 template <bool is_first>
 HWY_INLINE void narrow(const Columns& even, std::int16_t* keys, Range (&ranges)[2]) {
   const Columns odd{even.windows, even.factors, even.first + lanes};
@@ -126,7 +129,7 @@ HWY_INLINE void narrow(const Columns& even, std::int16_t* keys, Range (&ranges)[
   }
 }
 
-/// Replaces the tops of two vectors of columns with their medians.
+/// `pooled` holds the largest magnitudes of two vectors of columns, and receives their medians.
 HWY_INLINE void medians(const Columns& columns, Precision precision, std::int16_t* keys,
                         float* pooled) {
   Range ranges[] = {{hn::Zero(floats), hn::LoadU(floats, pooled)},
@@ -138,7 +141,7 @@ HWY_INLINE void medians(const Columns& columns, Precision precision, std::int16_
 }
 
 HWY_INLINE Floats means(const Columns& columns) {
-  constexpr std::size_t run = 64;  // summed apart, so that a long track loses no precision
+  constexpr std::size_t run = 64;  // partial sums keep a long track's total precise
   const std::size_t count = columns.windows.rows();
   auto total = hn::Zero(floats);
   for (std::size_t first = 0; first < count; first += run) {

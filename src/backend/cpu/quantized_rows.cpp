@@ -32,7 +32,7 @@ void QuantizedRows::sweep(Rows queries, std::size_t first_row, std::size_t end_r
     sizes[q] = quantize_point(queries[q], metric_, centre_, scratch, directions[q]);
   }
 
-  constexpr std::size_t group = 2 * tile_rows;  // its products stay in the first cache
+  constexpr std::size_t group = 2 * tile_rows;  // queries whose products fit in the L1 cache
   Grid<float> products;
   for (std::size_t row = first_row; row < end_row; row += filter_block) {
     const std::size_t rows = std::min(filter_block, end_row - row);

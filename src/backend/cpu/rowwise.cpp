@@ -17,7 +17,7 @@ HWY_INLINE Floats log_one_plus(Floats x) {
   const auto number = [](float value) HWY_ATTR { return hn::Set(floats, value); };
   const auto one = hn::BitCast(ints, number(1));
   const auto raised = hn::BitCast(ints, hn::MulAdd(x, number(M_SQRT2), number(M_SQRT2)));
-  const auto e = hn::And(hn::Sub(raised, one), hn::Set(ints, 0x7f800000));  // times 2²³
+  const auto e = hn::And(hn::Sub(raised, one), hn::Set(ints, 0x7f800000));  // e, times 2²³
   const auto down = hn::BitCast(floats, hn::Sub(one, e));
   const auto f = hn::MulAdd(x, down, hn::Sub(down, number(1)));
   const auto s = hn::Div(f, hn::Add(f, number(2)));

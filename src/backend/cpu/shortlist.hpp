@@ -10,7 +10,7 @@
 
 namespace coverseek::cpu {
 
-/// What the shortlists of one call share.
+/// The arguments of one search, which all its shortlists share. It also orders their neighbours.
 struct Selection {
   Rows rows;
   Metric metric;
@@ -24,8 +24,8 @@ struct Selection {
   }
 };
 
-/// One query's k nearest rows so far. Rows that come with bounds wait, and most are pushed out by
-/// nearer ones without ever being rescored.
+/// One query's k nearest rows so far. A candidate from the filter has only bounds on its distance.
+/// Its exact distance is put off, as nearer rows push most candidates out before it is needed.
 class Shortlist {
  public:
   Shortlist(const Selection& selection, const float* query)
@@ -44,10 +44,10 @@ class Shortlist {
     waiting_.insert(waiting_.end(), candidates.begin(), candidates.end());
     if (waiting_.size() < capacity()) return;
     prune();
-    if (waiting_.size() > (capacity() + selection_->k) / 2) rescore();  // the bounds overlap
+    if (waiting_.size() > (capacity() + selection_->k) / 2) rescore();  // pruning freed little
   }
 
-  /// At most k, in no order.
+  /// Returns the k nearest rows, or all if there are fewer, in no particular order.
   std::vector<Neighbour> finish() {
     prune();
     rescore();
@@ -58,6 +58,7 @@ class Shortlist {
  private:
   [[nodiscard]] std::size_t capacity() const { return 2 * selection_->k + 8; }
 
+  // Drops each candidate that k others are certain to beat.
   void prune() {
     if (waiting_.size() >= selection_->k) {
       const auto kth = std::span(waiting_).subspan(selection_->k - 1).begin();

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t sequences_per_task = 32;
 
-/// On the device: two turns of a job and of its two sequences' starts, and a result.
+/// A job's device memory: itself and its two sequences' starts, double-buffered, and its result.
 constexpr std::size_t job_bytes =
     2 * (sizeof(AlignmentJob) + 2 * sizeof(std::uint32_t)) + sizeof(std::int16_t);
 
@@ -59,7 +59,7 @@ class CudaAligner final : public Aligner {
     }
   }
 
-  /// Adds a sequence to the batch, unless it is there.
+  /// Returns a sequence's index in the batch, and adds it first if it is not there.
   std::uint32_t place(std::uint32_t sequence, std::span<const Sequence> sequences) {
     std::uint32_t& known = places_[sequence];
     if (known >= members_.size() || members_[known] != sequence) {
@@ -82,9 +82,9 @@ class CudaAligner final : public Aligner {
   const Device& device_;
   std::size_t most_beats_;
   std::size_t most_jobs_;
-  // The batch.
+  // These describe the current batch.
   std::vector<std::uint32_t> members_;  ///< the caller's number for each sequence
-  std::vector<std::uint32_t> places_;   ///< the inverse of that, and anything for the others
+  std::vector<std::uint32_t> places_;   ///< the inverse of `members_`; stale for other sequences
   std::vector<std::uint32_t> starts_;
   std::vector<AlignmentJob> jobs_;
   Uploader<Harmony> beats_uploader_;

@@ -20,7 +20,7 @@ Blas::Blas(const Stream& stream) {
   check_blas(cublasCreate(&handle), "start");
   handle_.reset(handle);
   check_blas(cublasSetStream(handle, stream.get()), "take a stream");
-  // The default mode, which has no TF32, less its licence to keep partial sums in float16.
+  // The default mode already rules out TF32. This also forbids partial sums in float16.
   check_blas(cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
              "set its precision");
 }

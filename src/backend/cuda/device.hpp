@@ -31,7 +31,7 @@ class Device {
   /// Started at first use: a search does without it.
   const Blas& blas();
 
-  // For what is copied once per call. These wait until the copy is done.
+  // These copies wait until they are done. Batches use those of transfer.hpp instead.
 
   template <class T>
   DeviceSpan<T> upload(std::type_identity_t<std::span<const T>> from, DeviceBuffer<T>& to) const {

@@ -20,7 +20,7 @@ DeviceMatrix<float> send_rows(const Device& device, Rows rows, Uploader<float>& 
 /// Rows that stay on the device if they fit, and otherwise are sent each time they are needed.
 class DeviceRows {
  public:
-  /// With `extra_bytes` that the caller keeps for each row, a tile takes at most `budget`.
+  /// A tile of rows takes at most `budget` bytes, counting the caller's own `extra_bytes` a row.
   DeviceRows(const Device& device, Rows rows, std::size_t extra_bytes, std::size_t budget);
 
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
@@ -29,7 +29,7 @@ class DeviceRows {
   /// The most rows that a tile should have.
   [[nodiscard]] std::size_t tile_limit() const { return tile_limit_; }
 
-  /// Lasts until the next call.
+  /// The result is valid until the next call.
   DeviceMatrix<const float> tile(std::size_t first, std::size_t count);
 
  private:

@@ -14,7 +14,7 @@ namespace coverseek::gpu {
 /// for small ones. The scales cancel when a code is brought to unit length.
 class Dictionary {
  public:
-  /// `plan` has a dictionary.
+  /// `dictionary` is that of `plan`.
   Dictionary(Device& device, const Plan& plan, const Project& dictionary);
 
   /// The device memory that each window of a batch takes.
@@ -22,7 +22,7 @@ class Dictionary {
 
   /// Room for the magnitudes of a batch.
   CentredMagnitudes magnitudes(std::size_t windows);
-  /// Atoms × windows.
+  /// Returns the activations, as atoms × windows.
   DeviceMatrix<const __half> project(const CentredMagnitudes& magnitudes);
   Codes shrink(DeviceMatrix<const __half> activations);
 

@@ -1,6 +1,6 @@
-// A search is a sweep of passes, each over a tile of queries and a tile of rows. A filter kernel
-// leaves one bit for each pair, set if its bounds could not decide the pair, and a second kernel
-// rescores those pairs exactly. Bits cannot overflow, whatever the data.
+// A search is a series of passes, each over a tile of queries and a tile of rows. A filter kernel
+// writes one bit for each pair, set if its bounds could not decide the pair, and a second kernel
+// rescores those pairs exactly. Unlike a list of candidates, the bits fit whatever the data is.
 
 #include <algorithm>
 #include <cmath>
@@ -39,7 +39,7 @@ class DirectionBuffer {
 
 using DirectionBuffers = std::tuple<DirectionBuffer<__half>, DirectionBuffer<float>>;
 
-/// For one vector, in both precisions.
+/// The device memory for one vector's direction, in float16 and float32 together.
 std::size_t direction_bytes(std::size_t dimensions, Metric metric) {
   if (metric == Metric::manhattan) return 0;
   return direction_depth<__half>(dimensions) * sizeof(__half) +

@@ -18,7 +18,7 @@ class Steps {
   Steps(const Steps&) = delete;
   Steps& operator=(const Steps&) = delete;
 
-  /// The device memory that each vector takes on its way.
+  /// The device memory that the steps' outputs take for each vector.
   static std::size_t vector_bytes(std::span<const Step> steps);
 
   /// Overwrites `vectors`, whose rows have no padding. The result lasts until the next call.
