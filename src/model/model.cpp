@@ -40,10 +40,6 @@ Model::Model() : Model(Recipe::parse(default_recipe)) {}
 
 Model::Model(const Recipe& recipe) : Model(untrained(recipe), recipe.name()) {}
 
-Model Model::load(const std::filesystem::path& path) { return {load_parameters(path), path}; }
-
-void Model::save(const std::filesystem::path& path) const { save_parameters(*parameters_, path); }
-
 const Recipe& Model::recipe() const { return parameters_->recipe; }
 const Provenance& Model::provenance() const { return parameters_->provenance; }
 

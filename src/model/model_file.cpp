@@ -122,7 +122,8 @@ std::string model_checksum(const Safetensors& file) {
   return fmt::format("{:016x}", hash.value());
 }
 
-void save_parameters(const Parameters& parameters, const std::filesystem::path& path) {
+void Model::save(const std::filesystem::path& path) const {
+  const Parameters& parameters = *parameters_;
   const Provenance& provenance = parameters.provenance;
   Safetensors file;
   file.metadata = {{format_key, fmt::to_string(model_format)},
@@ -159,9 +160,9 @@ void save_parameters(const Parameters& parameters, const std::filesystem::path& 
 
 Parameters parse_parameters(Safetensors file) { return ModelReader(std::move(file)).read(); }
 
-Parameters load_parameters(const std::filesystem::path& path) {
-  return about(path,
-               [&] { return parse_parameters(Safetensors::parse(MappedFile(path).bytes())); });
+Model Model::load(const std::filesystem::path& path) {
+  const auto read = [&] { return parse_parameters(Safetensors::parse(MappedFile(path).bytes())); };
+  return {about(path, read), path};
 }
 
 }  // namespace coverseek

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <vector>
 
@@ -52,9 +51,7 @@ std::string hash_of(const Plan& plan);
 /// The default model's parameters, which are linked into the library.
 Parameters built_in_parameters();
 
-/// The model file, which docs/storage.md describes.
-void save_parameters(const Parameters& parameters, const std::filesystem::path& path);
-Parameters load_parameters(const std::filesystem::path& path);
+/// Reads a model file, whose format docs/storage.md describes.
 Parameters parse_parameters(Safetensors file);
 /// The checksum of a file's tensors and metadata, apart from the stored checksum itself.
 std::string model_checksum(const Safetensors& file);

@@ -1,10 +1,9 @@
-#include "train/copies.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "chroma/tempo_views.hpp"
 #include "coverseek/limits.hpp"
+#include "train/training_set.hpp"
 
 namespace coverseek {
 

@@ -11,7 +11,6 @@
 #include "index/embedding.hpp"
 #include "model/parameters.hpp"
 #include "train/algebra.hpp"
-#include "train/copies.hpp"
 #include "train/fit.hpp"
 #include "train/training_set.hpp"
 

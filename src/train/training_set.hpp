@@ -24,6 +24,10 @@ struct TrainingSet {
 TrainingSet choose_training_set(const Store& store, Recipe& recipe, const TrainOptions& options,
                                 Random& random, const Runtime& runtime);
 
+/// A part of the track, as another band, microphone or beat tracker might give it. LDA learns from
+/// such copies what to ignore, with no list of covers.
+std::vector<Beat> altered_copy(Chroma chroma, Random& random);
+
 /// If `size` exceeds `most`, this lowers a preset's size with a notice, and refuses a size that the
 /// user chose. `limit` tells the user what sets `most`.
 void settle(Size& size, std::string_view name, std::size_t most, std::string_view limit,
