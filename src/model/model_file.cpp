@@ -92,7 +92,7 @@ class ModelReader {
     return copy;
   }
 
-  /// `size` goes from the number of inputs to that of outputs.
+  /// Reads a projection with `size` inputs, and sets `size` to its number of outputs.
   Project project(const std::string& name, std::size_t outputs, std::size_t& size) const {
     const std::size_t inputs = std::exchange(size, outputs);
     const auto matrix = values<float>(name + ".matrix", "F32", {outputs, inputs});
@@ -122,7 +122,8 @@ std::string model_checksum(const Safetensors& file) {
   return fmt::format("{:016x}", hash.value());
 }
 
-void save_parameters(const Parameters& parameters, const std::filesystem::path& path) {
+void Model::save(const std::filesystem::path& path) const {
+  const Parameters& parameters = *parameters_;
   const Provenance& provenance = parameters.provenance;
   Safetensors file;
   file.metadata = {{format_key, fmt::to_string(model_format)},
@@ -159,9 +160,9 @@ void save_parameters(const Parameters& parameters, const std::filesystem::path& 
 
 Parameters parse_parameters(Safetensors file) { return ModelReader(std::move(file)).read(); }
 
-Parameters load_parameters(const std::filesystem::path& path) {
-  return about(path,
-               [&] { return parse_parameters(Safetensors::parse(MappedFile(path).bytes())); });
+Model Model::load(const std::filesystem::path& path) {
+  const auto read = [&] { return parse_parameters(Safetensors::parse(MappedFile(path).bytes())); };
+  return {about(path, read), path};
 }
 
 }  // namespace coverseek

@@ -11,12 +11,11 @@
 #include "coverseek/text.hpp"
 #include "index/track_vectors.hpp"
 #include "report/markup.hpp"
-#include "report/tsne.hpp"
 
 namespace coverseek {
 namespace {
 
-// More would be a blur.
+// The most tracks on a map, and of one clique. More would be a blur.
 constexpr std::size_t most_mapped = 500;
 constexpr std::size_t most_mapped_of_clique = 25;
 

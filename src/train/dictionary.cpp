@@ -1,10 +1,7 @@
-#include "train/dictionary.hpp"
-
 #include "backend/spectrum.hpp"
 #include "base/eigen.hpp"
 #include "train/algebra.hpp"
-#include "train/kmeans.hpp"
-#include "train/pca.hpp"
+#include "train/fit.hpp"
 
 namespace coverseek {
 
@@ -28,7 +25,7 @@ Matrix<float> sample_windows(Backend& backend, const Plan& plan, std::span<const
 
 Project fit_dictionary(Backend& backend, Matrix<float> windows, const Recipe& recipe,
                        Random& random, const Runtime& runtime) {
-  // Weighted, the distinct coefficients have the lengths and distances of the full transform.
+  // These weights give the distinct coefficients the norms and distances of the full transform.
   std::vector<float> counts = multiplicities(recipe.window);
   const Eigen::VectorXf weights = as_eigen(std::span(counts)).cwiseSqrt();
   as_eigen(windows) *= weights.asDiagonal();

@@ -1,35 +1,28 @@
-#include "backend/cpu/fourier.hpp"
-
 #include <numbers>
 
+#include "backend/cpu/embedding.hpp"
 #include "backend/spectrum.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/fourier.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+#include "backend/cpu/simd.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace coverseek::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-constexpr hn::ScalableTag<float> d;
-constexpr std::size_t lanes = hn::MaxLanes(d);
-
-/// The transform of the beats that are in the window.
+/// The 2D Fourier transform of the last `window` beats, updated one beat at a time.
 class SlidingSums {
  public:
   explicit SlidingSums(const Fourier& fourier)
       : fourier_(fourier), sums_(2 * pitch_frequencies, fourier.window), beats_(fourier.window) {}
 
-  /// Takes `beat` in and the oldest beat out. Writes the new magnitudes unless `out` is null; up to
-  /// a vector's length after them is overwritten too.
+  /// Adds `beat` and removes the oldest beat. Unless `out` is null, it writes the new magnitudes
+  /// there, and may overwrite up to one SIMD vector past their end.
   void slide(const Beat& beat, float* out) {
     const std::size_t window = fourier_.window;
     const PitchSpectrum entering = pitch_spectrum(beat.data(), fourier_.powers.data());
     PitchSpectrum& leaving = beats_[phase_];
     silent_beats_ = entering.real[0] == 0 ? silent_beats_ + 1 : 0;
-    if (silent_beats_ >= window) {  // exactly zero, not the residue of what has left
+    if (silent_beats_ >= window) {  // a silent window must be 0, without rounding errors
       std::fill_n(sums_[0], sums_.rows() * sums_.stride(), 0.0F);
       leaving = entering;
     }
@@ -37,25 +30,25 @@ class SlidingSums {
     const float* cosines = fourier_.cosines[phase_];
     const float* sines = fourier_.sines[phase_];
     for (std::size_t p = 0; p < pitch_frequencies; ++p) {
-      const auto change_real = hn::Set(d, entering.real[p] - leaving.real[p]);
-      const auto change_imaginary = hn::Set(d, entering.imaginary[p] - leaving.imaginary[p]);
+      const auto change_real = hn::Set(floats, entering.real[p] - leaving.real[p]);
+      const auto change_imaginary = hn::Set(floats, entering.imaginary[p] - leaving.imaginary[p]);
       float* reals = sums_[2 * p];
       float* imaginaries = sums_[2 * p + 1];
       const std::size_t first = first_coefficient(window, p);
       const std::size_t count = time_frequencies(window, p);
       for (std::size_t t = 0; t < count; t += lanes) {
-        const auto cosine = hn::Load(d, cosines + t);
-        const auto sine = hn::Load(d, sines + t);
-        const auto real = hn::MulAdd(change_real, cosine,
-                                     hn::MulAdd(change_imaginary, sine, hn::Load(d, reals + t)));
+        const auto cosine = hn::Load(floats, cosines + t);
+        const auto sine = hn::Load(floats, sines + t);
+        const auto real = hn::MulAdd(
+            change_real, cosine, hn::MulAdd(change_imaginary, sine, hn::Load(floats, reals + t)));
         const auto imaginary =
             hn::MulAdd(change_imaginary, cosine,
-                       hn::NegMulAdd(change_real, sine, hn::Load(d, imaginaries + t)));
-        hn::Store(real, d, reals + t);
-        hn::Store(imaginary, d, imaginaries + t);
+                       hn::NegMulAdd(change_real, sine, hn::Load(floats, imaginaries + t)));
+        hn::Store(real, floats, reals + t);
+        hn::Store(imaginary, floats, imaginaries + t);
         if (out == nullptr) continue;
         const auto squared = hn::MulAdd(real, real, hn::Mul(imaginary, imaginary));
-        hn::StoreU(hn::Sqrt(squared), d, out + first + t);
+        hn::StoreU(hn::Sqrt(squared), floats, out + first + t);
       }
     }
     leaving = entering;
@@ -73,7 +66,7 @@ class SlidingSums {
 void slide_over(const Fourier& fourier, Chroma chroma, Grid<float>& magnitudes) {
   const std::size_t windows = (chroma.size() - fourier.window) / fourier.hop + 1;
   const std::size_t coefficients = coefficient_count(fourier.window);
-  magnitudes.reshape(windows + 1, coefficients);  // room for the last row's overhang
+  magnitudes.reshape(windows + 1, coefficients);  // reserves room for `slide` to overrun
   magnitudes.reshape(windows, coefficients);
 
   SlidingSums sums(fourier);

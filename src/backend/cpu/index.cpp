@@ -3,22 +3,23 @@
 #include <numeric>
 #include <optional>
 
-#include "backend/cpu/parts.hpp"
+#include "backend/cpu/backend.hpp"
 #include "backend/cpu/quantized_rows.hpp"
 #include "backend/cpu/shortlist.hpp"
 
 namespace coverseek::cpu {
 namespace {
 
-/// Making the quantized costs about as much as scanning the rows for this many queries.
+/// Quantizing the rows costs about as much as computing exact distances for this many queries.
 constexpr std::size_t queries_to_quantize = 4;
-/// The filter's work grows with a query's radii. Past this many, a scan and a bisection cost less.
+/// The filter's work grows with the number of a query's radii. Past this many, it is cheaper to
+/// compute every exact distance and find its radius by binary search.
 constexpr std::size_t most_filtered_radii = 128;
-/// A task's queries stay in the second cache while the rows stream past.
+/// Few enough that a task's queries stay in the L2 cache while the rows stream past.
 constexpr std::size_t task_query_bytes = std::size_t{128} << 10;
 constexpr std::size_t most_task_queries = 40 * tile_rows;
 
-/// Some queries against some rows.
+/// One worker's unit of work: a range of queries against a range of rows.
 struct Task {
   std::size_t first_query;
   Rows queries;
@@ -28,15 +29,15 @@ struct Task {
 
 class CpuVectorIndex final : public VectorIndex {
  public:
-  CpuVectorIndex(Rows rows, Metric metric, Resources resources)
-      : rows_(rows), metric_(metric), resources_(resources) {}
+  CpuVectorIndex(Rows rows, Metric metric, const CpuBackend& backend)
+      : rows_(rows), metric_(metric), backend_(backend) {}
 
   Matrix<Neighbour> nearest(Rows queries, std::size_t k,
                             std::span<const std::uint32_t> tie_order) override {
     const Selection selection{rows_, metric_, k, tie_order};
     const QuantizedRows* quantized = quantized_for(queries.size());
     Matrix<Neighbour> result(queries.size(), k);
-    std::ranges::fill(result.values(), Neighbour{NAN});  // which only a damaged row leaves there
+    std::ranges::fill(result.values(), Neighbour{NAN});  // stays only if a row is damaged
     std::vector<std::size_t> found(queries.size());
     std::vector<std::mutex> locks(queries.size());
 
@@ -69,11 +70,12 @@ class CpuVectorIndex final : public VectorIndex {
   }
 
  private:
-  /// Null while scanning is cheaper, and for the Manhattan metric.
+  /// Quantizes the rows once enough queries have come to repay it. Returns null until then, and
+  /// always for the Manhattan metric, which has no filter.
   const QuantizedRows* quantized_for(std::size_t queries) {
     queries_seen_ += queries;
     if (!quantized_ && metric_ != Metric::manhattan && queries_seen_ >= queries_to_quantize) {
-      quantized_.emplace(rows_, metric_, resources_.workers);
+      quantized_.emplace(rows_, metric_, backend_.workers);
     }
     return quantized_ ? &*quantized_ : nullptr;
   }
@@ -82,9 +84,9 @@ class CpuVectorIndex final : public VectorIndex {
   void for_each_task(Rows queries, std::size_t query_bytes,
                      const std::function<void(const Task&)>& run) const {
     if (queries.size() == 0) return;
-    const std::size_t workers = resources_.workers.size();
+    const std::size_t workers = backend_.workers.size();
     const std::size_t fitting =
-        std::min(task_query_bytes / (2 * rows_.dimensions), resources_.memory / (query_bytes + 1));
+        std::min(task_query_bytes / (2 * rows_.dimensions), backend_.memory / (query_bytes + 1));
     std::size_t groups =
         divide_up(queries.size(), std::clamp(fitting, tile_rows, most_task_queries));
     const std::size_t slices = groups >= workers ? 1 : divide_up(2 * workers, groups);
@@ -92,7 +94,7 @@ class CpuVectorIndex final : public VectorIndex {
     const std::size_t group = round_up(divide_up(queries.size(), groups), tile_rows);
     const std::size_t slice = round_up(divide_up(rows_.size(), slices), filter_block);
 
-    resources_.workers.for_each(groups * slices, [&](std::size_t index, std::size_t) {
+    backend_.workers.for_each(groups * slices, [&](std::size_t index, std::size_t) {
       const std::size_t query = index / slices * group;
       const std::size_t row = index % slices * slice;
       if (query >= queries.size() || row >= rows_.size()) return;
@@ -165,7 +167,7 @@ class CpuVectorIndex final : public VectorIndex {
       most_radii = std::max(most_radii, of_query(radii, q).size());
     }
     std::vector<OpenPair> open_pairs(most_radii * filter_block);
-    // Doubts wait while their rows are fetched from memory.
+    // Open pairs are rescored a little later, which gives their rows time to be prefetched.
     constexpr std::size_t most_waiting = 16;
     std::vector<std::pair<std::size_t, OpenPair>> waiting;
     const auto settle = [&] {
@@ -192,15 +194,15 @@ class CpuVectorIndex final : public VectorIndex {
 
   Rows rows_;
   Metric metric_;
-  Resources resources_;
+  const CpuBackend& backend_;
   std::size_t queries_seen_ = 0;
   std::optional<QuantizedRows> quantized_;
 };
 
 }  // namespace
 
-std::unique_ptr<VectorIndex> make_index(Rows rows, Metric metric, Resources resources) {
-  return std::make_unique<CpuVectorIndex>(rows, metric, resources);
+std::unique_ptr<VectorIndex> CpuBackend::index(Rows rows, Metric metric) {
+  return std::make_unique<CpuVectorIndex>(rows, metric, *this);
 }
 
 }  // namespace coverseek::cpu

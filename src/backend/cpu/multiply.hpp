@@ -27,7 +27,6 @@ class Panels {
   static constexpr std::size_t width = 16;
   static constexpr std::size_t per_word = 4 / sizeof(T);
 
-  Panels() = default;
   Panels(std::size_t columns, std::size_t depth) : words_(divide_up(depth, per_word)) {
     values_.reshape(round_up(columns, column_block) / width, words_ * width * per_word);
     for (std::size_t panel = columns / width; panel < values_.rows(); ++panel) {
@@ -44,7 +43,7 @@ class Panels {
   }
 
   [[nodiscard]] std::size_t words() const { return words_; }
-  /// With the zero columns that fill the last block.
+  /// Includes the columns of zeros that pad the last `column_block`.
   [[nodiscard]] std::size_t columns() const { return values_.rows() * width; }
   [[nodiscard]] const T* at(std::size_t column) const {
     return values_[column / width] + column % width * per_word;

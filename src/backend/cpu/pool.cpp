@@ -1,36 +1,24 @@
-// A median is selected, never sorted. Each SIMD lane follows one column, as 16-bit keys that span a
-// range, and bisects on their bits. That takes the same 16 passes whatever the data, with no branch
-// and no shuffle, and leaves a far narrower range.
-
-#include "backend/cpu/pool.hpp"
+// Medians without sorting. A column's values are rounded to 16-bit keys that span a known range,
+// and each SIMD lane finds the middle key of one column bit by bit. That takes 16 counting passes
+// for any data, with no branch or shuffle. The result is a far narrower range around the median, on
+// which `Precision::fine` repeats the search.
 
 #include <limits>
 
+#include "backend/cpu/embedding.hpp"
 #include "coverseek/limits.hpp"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/pool.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+#include "backend/cpu/simd.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace coverseek::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-constexpr hn::ScalableTag<float> floats;
-constexpr hn::ScalableTag<std::int32_t> ints;
-constexpr hn::ScalableTag<std::int16_t> shorts;
-using Floats = hn::Vec<decltype(floats)>;
-using Ints = hn::Vec<decltype(ints)>;
-using Shorts = hn::Vec<decltype(shorts)>;
-
-constexpr std::size_t lanes = hn::MaxLanes(floats);
-constexpr std::size_t key_lanes = 2 * lanes;
 constexpr std::size_t unrolled = 8;
 constexpr std::int16_t least_key = std::numeric_limits<std::int16_t>::min();
 constexpr std::int16_t greatest_key = std::numeric_limits<std::int16_t>::max();
 
-/// A vector of columns, with each row's factor applied.
+/// One SIMD vector of adjacent columns. Indexing it gives a row, times that row's factor.
 struct Columns {
   const Grid<float>& windows;
   const float* factors;
@@ -44,35 +32,36 @@ struct Columns {
 /// In each lane, the key that would be at `rank` if the `count` keys were sorted. The keys are
 /// padded with `greatest_key` to a multiple of `unrolled`.
 HWY_INLINE Shorts select(const std::int16_t* keys, std::size_t count, std::size_t rank) {
-  static_assert(limits::beats / 2 < greatest_key, "keys below a trial, less the rank, must fit");
+  static_assert(limits::beats / 2 < greatest_key, "keys below a pivot, less the rank, must fit");
   auto found = hn::Set(shorts, least_key);
   for (int bit = 15; bit >= 0; --bit) {
-    const auto trial = hn::Xor(found, hn::Set(shorts, static_cast<std::int16_t>(1 << bit)));
-    // The rank, less the keys that are below the trial.
+    const auto pivot = hn::Xor(found, hn::Set(shorts, static_cast<std::int16_t>(1 << bit)));
+    // Ends as the rank less the number of keys below the pivot, as a true comparison is −1.
     auto room = hn::Set(shorts, static_cast<std::int16_t>(rank));
-    for (const std::int16_t* key = keys; key < keys + count * key_lanes;
-         key += unrolled * key_lanes) {
+    for (const std::int16_t* key = keys; key < keys + count * short_lanes;
+         key += unrolled * short_lanes) {
       const auto below = [&](std::size_t i) HWY_ATTR {
-        return hn::VecFromMask(shorts, hn::Lt(hn::Load(shorts, key + i * key_lanes), trial));
+        return hn::VecFromMask(shorts, hn::Lt(hn::Load(shorts, key + i * short_lanes), pivot));
       };
       auto sum = below(0);
       HWY_UNROLL(8)
       for (std::size_t i = 1; i < unrolled; ++i) sum = hn::Add(sum, below(i));
       room = hn::Add(room, sum);
     }
-    found = hn::IfThenElse(hn::Lt(room, hn::Zero(shorts)), found, trial);
+    found = hn::IfThenElse(hn::Lt(room, hn::Zero(shorts)), found, pivot);
   }
   return found;
 }
 
-/// The upper of the two middle keys, given the lower.
+/// The upper of the two middle keys, given the lower. It is the next greater key, unless fewer than
+/// half of the keys are greater: then the two are equal.
 HWY_INLINE Shorts upper_middle(const std::int16_t* keys, std::size_t count, Shorts lower) {
   if (count % 2 == 1) return lower;
   const auto greatest = hn::Set(shorts, greatest_key);
   auto next = greatest;
   auto lacking = hn::Set(shorts, static_cast<std::int16_t>(count / 2));
   for (std::size_t i = 0; i < count; ++i) {
-    const auto key = hn::Load(shorts, keys + i * key_lanes);
+    const auto key = hn::Load(shorts, keys + i * short_lanes);
     const auto greater = hn::Gt(key, lower);
     next = hn::Min(next, hn::IfThenElse(greater, key, greatest));
     lacking = hn::Add(lacking, hn::VecFromMask(shorts, greater));
@@ -80,7 +69,8 @@ HWY_INLINE Shorts upper_middle(const std::int16_t* keys, std::size_t count, Shor
   return hn::IfThenElse(hn::Gt(lacking, hn::Zero(shorts)), lower, next);
 }
 
-/// Each column's largest magnitude. It reads whole rows, which brings them into the cache fastest.
+/// Each column's largest magnitude, kept above 0. It goes row by row, the quickest order in which
+/// to bring the grid into the cache.
 HWY_INLINE void find_tops(const Grid<float>& windows, const float* factors, float* tops) {
   const std::size_t width = round_up(windows.columns(), row_padding);
   std::fill_n(tops, width, 1e-25F);
@@ -97,14 +87,14 @@ HWY_INLINE void find_tops(const Grid<float>& windows, const float* factors, floa
   }
 }
 
-/// Where the middle values of a vector of columns lie.
+/// The two middle values of each column lie within `reach` of `centre`.
 struct Range {
   Floats centre;
   Floats reach;
 };
 
-/// Narrows the ranges of two vectors of columns, whose keys take the even and the odd lanes. The
-/// first ranges are around zero and hold every value, which saves work.
+/// Narrows the ranges of two vectors of columns, whose keys are interleaved in one int16 vector.
+/// The first ranges are centred on zero and hold every value, so they need no shift or clamp.
 template <bool is_first>
 HWY_INLINE void narrow(const Columns& even, std::int16_t* keys, Range (&ranges)[2]) {
   const Columns odd{even.windows, even.factors, even.first + lanes};
@@ -120,10 +110,10 @@ HWY_INLINE void narrow(const Columns& even, std::int16_t* keys, Range (&ranges)[
   for (std::size_t i = 0; i < count; ++i) {
     const auto high = hn::BitCast(shorts, hn::ShiftLeft<16>(key_of(odd[i], 1)));
     hn::Store(hn::OddEven(high, hn::BitCast(shorts, key_of(even[i], 0))), shorts,
-              keys + i * key_lanes);
+              keys + i * short_lanes);
   }
   for (std::size_t i = count; i % unrolled != 0; ++i)
-    hn::Store(hn::Set(shorts, greatest_key), shorts, keys + i * key_lanes);
+    hn::Store(hn::Set(shorts, greatest_key), shorts, keys + i * short_lanes);
 
   const auto lower = select(keys, count, (count - 1) / 2);
   const auto upper = upper_middle(keys, count, lower);
@@ -139,7 +129,7 @@ HWY_INLINE void narrow(const Columns& even, std::int16_t* keys, Range (&ranges)[
   }
 }
 
-/// Replaces the tops of two vectors of columns with their medians.
+/// `pooled` holds the largest magnitudes of two vectors of columns, and receives their medians.
 HWY_INLINE void medians(const Columns& columns, Precision precision, std::int16_t* keys,
                         float* pooled) {
   Range ranges[] = {{hn::Zero(floats), hn::LoadU(floats, pooled)},
@@ -151,7 +141,7 @@ HWY_INLINE void medians(const Columns& columns, Precision precision, std::int16_
 }
 
 HWY_INLINE Floats means(const Columns& columns) {
-  constexpr std::size_t run = 64;  // summed apart, so that a long track loses no precision
+  constexpr std::size_t run = 64;  // partial sums keep a long track's total precise
   const std::size_t count = columns.windows.rows();
   auto total = hn::Zero(floats);
   for (std::size_t first = 0; first < count; first += run) {
@@ -173,8 +163,8 @@ void pool_columns(const Grid<float>& windows, std::span<const float> factors, Po
                   Precision precision, Grid<std::int16_t>& keys, float* pooled) {
   if (pool == Pool::median) {
     find_tops(windows, factors.data(), pooled);
-    keys.reshape(1, round_up(windows.rows(), unrolled) * key_lanes);
-    for (std::size_t j = 0; j < windows.columns(); j += key_lanes)
+    keys.reshape(1, round_up(windows.rows(), unrolled) * short_lanes);
+    for (std::size_t j = 0; j < windows.columns(); j += short_lanes)
       medians({windows, factors.data(), j}, precision, keys[0], pooled + j);
     return;
   }

@@ -1,13 +1,13 @@
-// A search is a sweep of passes, each over a tile of queries and a tile of rows. A filter kernel
-// leaves one bit for each pair, set if its bounds could not decide the pair, and a second kernel
-// rescores those pairs exactly. Bits cannot overflow, whatever the data.
+// A search is a series of passes, each over a tile of queries and a tile of rows. A filter kernel
+// writes one bit for each pair, set if its bounds could not decide the pair, and a second kernel
+// rescores those pairs exactly. Unlike a list of candidates, the bits fit whatever the data is.
 
 #include <algorithm>
 #include <cmath>
 #include <tuple>
 
+#include "backend/cuda/backend.hpp"
 #include "backend/cuda/device_rows.hpp"
-#include "backend/cuda/operations.hpp"
 #include "backend/cuda/tuning.hpp"
 #include "kernels/filter.hpp"
 #include "kernels/rescore.hpp"
@@ -39,7 +39,7 @@ class DirectionBuffer {
 
 using DirectionBuffers = std::tuple<DirectionBuffer<__half>, DirectionBuffer<float>>;
 
-/// For one vector, in both precisions.
+/// The device memory for one vector's direction, in float16 and float32 together.
 std::size_t direction_bytes(std::size_t dimensions, Metric metric) {
   if (metric == Metric::manhattan) return 0;
   return direction_depth<__half>(dimensions) * sizeof(__half) +
@@ -234,8 +234,8 @@ class CudaVectorIndex final : public VectorIndex {
 
 }  // namespace
 
-std::unique_ptr<VectorIndex> make_index(Device& device, Rows rows, Metric metric) {
-  return std::make_unique<CudaVectorIndex>(device, rows, metric);
+std::unique_ptr<VectorIndex> CudaBackend::index(Rows rows, Metric metric) {
+  return std::make_unique<CudaVectorIndex>(device_, rows, metric);
 }
 
 }  // namespace coverseek::gpu
