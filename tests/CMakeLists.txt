@@ -24,6 +24,9 @@ target_link_libraries(coverseek-mock-reader PRIVATE coverseek_exchange)
 add_module(stand_in_gpu backend/stand_in_gpu.cpp)
 target_link_libraries(stand_in_gpu PRIVATE coverseek_cpu)
 
+add_library(mock_file_system MODULE catalog/mock_file_system.cpp)
+set_target_properties(mock_file_system PROPERTIES CXX_VISIBILITY_PRESET default)
+
 add_executable(coverseek-tests
   align/compare_test.cpp
   backend/devices.cpp
@@ -32,10 +35,12 @@ add_executable(coverseek-tests
   base/output_file_test.cpp
   base/safetensors_test.cpp
   base/text_test.cpp
+  base/workers_test.cpp
   catalog/store_test.cpp
   catalog/track_data_test.cpp
   chroma/beats_test.cpp
   index/add_test.cpp
+  index/recordings_test.cpp
   input/lists_test.cpp
   input/reader_pool_test.cpp
   model/model_test.cpp

@@ -1,5 +1,9 @@
+#include <sys/wait.h>
+
+#include <csignal>
 #include <future>
 
+#include "catalog/names.hpp"
 #include "catalog/track_data.hpp"
 #include "support/fixtures.hpp"
 #include "support/property.hpp"
@@ -19,12 +23,16 @@ void flip_last_byte(const fs::path& path) {
 TEST_F(Storage, ATrackComesBackAsItWent) {
   Track original = track(std::string("it's \"x\"; DROP TABLE tracks; \xff"), 3);
   original.title = "Déjà vu";
+  original.album = "Début";
+  original.composer = "C";
+  original.isrc = "GBAAA9300001";
   original.times = {0.5, 1, 1.5};
   add({original});
   const Track stored = Catalog::open(at("catalog")).track(original.id);
   EXPECT_EQ(
       std::tie(stored.id, stored.title, stored.front_end, stored.chroma, stored.times),
       std::tie(original.id, original.title, original.front_end, original.chroma, original.times));
+  EXPECT_EQ(stored.album + stored.composer + stored.isrc, "DébutCGBAAA9300001");
 }
 
 TEST_F(Storage, AnyHistoryLeavesWhatAMapWouldHold) {
@@ -89,14 +97,50 @@ TEST_F(Storage, ASecondWriterWaitsAndSaysSoWhileReadersGoOn) {
   EXPECT_EQ(writer.get(), 1);
 }
 
-TEST_F(Storage, ASearcherOutlivesChangesToItsCatalog) {
-  add({track("a"), track("b")});
+TEST_F(Storage, ASearcherFollowsItsCatalog) {
+  add_files(catalog, {file("a.npy"), file("b.npy")});
   Searcher searcher(catalog, ftm, {}, runtime);
+  const auto matches_of = [&](const char* name) {
+    Names ids;
+    searcher.search_files({at(name)}, 9, [&](const Answer& answer) {
+      for (const Match& match : answer.matches) ids.push_back(fs::path(match.id).stem());
+    });
+    return ids;
+  };
+  EXPECT_EQ(matches_of("a.npy"), Names{"b"});
   remove_tracks(catalog, {"b"});
   remove_vectors(catalog, "ftm");
-  Answer answer;
-  searcher.search_names({"a"}, 1, [&](const Answer& a) { answer = a; });
-  EXPECT_EQ(answer.matches.at(0).id, "b");
+  add_files(Catalog::open(at("catalog")), {file("c.npy"), file("a.npy", 120)});
+  EXPECT_EQ(matches_of("a.npy"), Names{"c"});
+
+  fs::remove_all(at("catalog"));
+  add_files(Catalog::open_or_create(at("catalog")), {file("d.npy")});
+  EXPECT_EQ(matches_of("a.npy"), Names{"d"});
+}
+
+TEST_F(Storage, ASearcherBesideAWriterEmbedsEachTrackOnce) {
+  add({track("a"), track("b")});
+  std::size_t embedded = 0;
+  const Runtime counting({.on_progress = [&](auto stage, auto done, auto total) {
+    embedded += stage == "embedding" && done == total ? total : 0;
+  }});
+  Searcher searcher(catalog, ftm, {}, counting);
+  for (const char* name : {"c", "d"}) {
+    add({track(name)});
+    const auto lock = WriteLock::attempt(catalog.store());
+    searcher.search_names({name}, 1, [](const Answer&) {});
+  }
+  EXPECT_EQ(embedded, 4);
+}
+
+TEST_F(Storage, AChildThatWasForkedDoesNotKeepTheLock) {
+  auto lock = WriteLock::attempt(catalog.store());
+  const pid_t child = fork();
+  if (child == 0) pause();
+  lock.reset();
+  EXPECT_TRUE(WriteLock::attempt(catalog.store()));
+  kill(child, SIGKILL);
+  waitpid(child, nullptr, 0);
 }
 
 TEST_F(Storage, DamageIsFoundAndNeverLaundered) {
@@ -157,6 +201,28 @@ TEST_F(Storage, AnyUniqueTailOfAPathNamesATrack) {
   EXPECT_THAT([&] { return catalog.track("ne/take.2"); }, fails_with("has no track"));
   EXPECT_THAT([&] { return catalog.track("take.2"); },
               testing::AllOf(fails_with("ambiguous"), fails_with(first)));
+}
+
+TEST_F(Storage, ANameFitsInAnyUnicodeForm) {
+  const std::string decomposed = file("Bjo\u0308rk/Jo\u0301ga.npy"),
+                    composed = file("Sigur R\u00f3s/Von.npy");
+  const std::string latin1 = file("Caf\xe9.npy");
+  add_files(catalog, {decomposed, composed, latin1});
+  add({track("Mu\u0301m")});
+  EXPECT_EQ(catalog.track("Bj\u00f6rk/J\u00f3ga").id, decomposed);
+  EXPECT_EQ(catalog.track("Jo\u0301ga").id, decomposed);
+  EXPECT_EQ(catalog.track("Sigur Ro\u0301s/Von").id, composed);
+  EXPECT_EQ(catalog.track(valid_utf8(latin1)).id, latin1);
+  EXPECT_EQ(catalog.track("M\u00fam").id, "Mu\u0301m");
+  add_files(catalog, {file("live/J\u00f3ga.npy")});
+  EXPECT_THAT([&] { return catalog.track("J\u00f3ga"); }, fails_with("ambiguous"));
+}
+
+TEST_F(Storage, FullPathsFromWindowsLoseTheFoldersThatTheyShare) {
+  add_files(catalog, {file("lib/one/a.npy"), file("lib/two/a.npy"), file("lib/two/b.npy")});
+  const Names names{R"(C:\Music\two\a.npy)", R"(C:\Music\one\b.npy)", R"(\\nas\share\b.npy)",
+                    R"(D:\c.npy)"};
+  EXPECT_THAT(find_tracks(catalog.store(), names), testing::ElementsAre(2, 0, 3, 0));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "support/fixtures.hpp"
+#include "support/songs.hpp"
 
 namespace coverseek {
 namespace {
@@ -218,6 +219,45 @@ TEST_F(Adding, ATrackWithoutChromaGoesWithItsLastVector) {
   import_vectors(catalog, "other", {"c"}, Matrix<float>(1, 1));
   remove_vectors(catalog, "line");
   EXPECT_THAT(catalog.ids(), ElementsAre("a", "c"));
+}
+
+TEST_F(Adding, TheSameChromaWithTimesKeepsTheTimesAndTheVectors) {
+  Track plain = track("a", 80), with_times = plain;
+  with_times.times = timed(plain.chroma).times;
+  add({plain});
+  embed(catalog, ftm);
+  EXPECT_EQ(add({with_times}).updated, 1);
+  EXPECT_EQ(add({with_times, plain}).unchanged, 2);
+  EXPECT_EQ(catalog.track("a").times, with_times.times);
+  EXPECT_EQ(embed(catalog, ftm).embedded, 0);
+  catalog.check();
+}
+
+TEST_F(Adding, VectorsThatAreNamedLikeAModelsHashAreASetOfTheirOwn) {
+  add({track("a")});
+  const Matrix<float> before = catalog_vectors(catalog, ftm).vectors;
+  import_vectors(catalog, ftm.hash(), {"a"}, Matrix<float>(1, ftm.dimensions()));
+  EXPECT_EQ(catalog_vectors(catalog, ftm).vectors, before);
+  EXPECT_EQ(remove_vectors(catalog, ftm.hash()), 1);
+  EXPECT_EQ(embed(catalog, ftm).cached, 1);
+}
+
+TEST_F(Adding, AJobThatFailsLeavesNoNewCatalog) {
+  const auto failing = [](const Catalog& fresh) {
+    import_vectors(fresh, "x", {"a"}, Matrix<float>(2, 1));
+  };
+  fs::create_directory(at("empty"));
+  for (const char* name : {"new", "empty", "catalog"})
+    EXPECT_THAT([&] { Catalog::fill(at(name), failing); }, fails_with("1 ids for 2 vectors"));
+  EXPECT_FALSE(exists(at("new")));
+  EXPECT_TRUE(is_empty(at("empty")));
+  EXPECT_EQ(Catalog::open(at("catalog")).size(), 0);
+}
+
+TEST_F(Adding, OnlyTakesNamesFromMacOsAndWindows) {
+  for (const char* name : {"music/Bjo\u0308rk/a.npy", "music/x/b.npy", "music/x/c.npy"}) file(name);
+  add_music({.only = Names{"Bj\u00f6rk/a", R"(C:\Users\me\x\b.npy)", R"(C:\Users\me\y\c.npy)"}});
+  EXPECT_THAT(catalog.ids(), ElementsAre(HasSubstr("a.npy"), HasSubstr("b.npy")));
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ def notes_of_add(coverseek, *inputs):
 
 def test_a_folder_of_files_that_cannot_be_read_gets_a_note(coverseek):
     touch("in/a.mid", "in/b/b.MID", "in/c.aax", "in/cover.jpg", "in/.hidden")
-    notes = notes_of_add(coverseek, "in")
+    notes = coverseek.error("add", "lib", "in", status=3)
     assert "passed over 4 files" in notes
     assert "(2 .mid, 1 .aax, 1 .jpg)" in notes
 

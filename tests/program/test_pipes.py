@@ -60,3 +60,11 @@ def test_a_pipe_that_cannot_be_read(coverseek):
     nothing = {"stdin": subprocess.DEVNULL}
     assert "is empty" in coverseek("chroma", "-", "-o", "x.npy", status=1, **nothing)[1]
     assert "only once" in coverseek("compare", "-", "/dev/stdin", status=2, **nothing)[1]
+
+
+def test_a_pipe_is_not_added(coverseek):
+    chroma_files("in", 1)
+    with cat("in/0.npy") as writer:
+        output, notes = coverseek("add", "lib", "-", "in", status=3, stdin=writer.stdout)
+    assert "is a pipe" in notes
+    assert "The catalog has 1 track." in output

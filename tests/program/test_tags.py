@@ -1,3 +1,5 @@
+import csv
+import os
 import struct
 from pathlib import Path
 
@@ -71,8 +73,9 @@ def test_an_ape_tag_on_an_mp3(title_of):
     assert title_of("a.mp3") == WIDE
 
 
-def test_wav_info_is_latin1(title_of):
-    ffmpeg("-i song.wav -metadata", b"title=" + LATIN.encode("latin1"), "a.wav")
+@pytest.mark.parametrize("encoding", ["latin1", "utf-8"])
+def test_wav_info_as_its_standard_says_and_as_ffmpeg_writes_it(title_of, encoding):
+    ffmpeg("-i song.wav -metadata", b"title=" + LATIN.encode(encoding), "a.wav")
     assert title_of("a.wav") == LATIN
 
 
@@ -93,3 +96,25 @@ def test_a_tag_that_breaks_its_standard_is_still_utf8(title_of, coverseek):
     ffmpeg("-i song.wav -metadata", b"title=Caf\xe9", "a.mka")
     assert title_of("a.mka") == "Caf\ufffd"
     assert "Caf\ufffd" in coverseek("search", "lib", "song.wav", "--model", "ftm")[0]
+
+
+def test_album_composer_and_isrc_are_kept_and_shown(title_of, coverseek):
+    tags = {"album": WIDE, "composer": "=Bach, J. S.", "isrc": "GBAAA9300001"}
+    ffmpeg("-i song.wav", *(word for tag in tags.items() for word in ("-metadata", "=".join(tag))), "a.flac")
+    title_of("a.flac")
+    coverseek("merge", "merged", "lib")
+    search = ("search", "merged", "song.wav")
+    assert coverseek.json(*search)["matches"][0].items() >= tags.items()
+    (row,) = csv.DictReader(coverseek(*search, "--csv")[0].splitlines())
+    assert row.items() >= {**tags, "composer": "'=Bach, J. S."}.items()
+
+
+def test_a_file_name_that_is_not_utf8_is_written_as_utf8_and_read_back(title_of, coverseek):
+    name = os.fsdecode(b"Caf\xe9.wav")
+    os.link("song.wav", name)
+    title_of(name)
+    for form in ([], ["--json"], ["--csv"]):  # each output is decoded strictly
+        assert "Caf" in coverseek("search", "lib", name, "song.wav", *form)[0]
+    coverseek("embed", "lib", "-o", "x.npy")
+    assert Path("x.ids.txt").read_text().endswith("Caf\ufffd.wav\n")
+    assert coverseek.json("add", "lib", "--vectors", "x.npy", "--ids", "x.ids.txt")["tracks"] == 1

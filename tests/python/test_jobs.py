@@ -8,10 +8,11 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import coverseek
-from coverseek import Catalog, Runtime, Searcher
+from coverseek import Catalog, Runtime, Searcher, Track
 
 TRACKS = 20_000  # several batches
 
@@ -32,6 +33,30 @@ def test_ctrl_c_stops_a_job_while_other_threads_run(catalog: Catalog) -> None:
         catalog.synthesize(TRACKS)
     assert 0 < len(catalog) < TRACKS
     catalog.check()
+
+
+def test_one_long_alignment_can_be_interrupted() -> None:
+    chroma = np.random.default_rng(0).random((50_000, 12)) ** 3
+    calls: list[int] = []
+
+    def stop_at_the_third_call(stage: str, done: int, total: int) -> None:
+        calls.append(done)
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        coverseek.compare(chroma, chroma, runtime=Runtime(threads=1, progress=stop_at_the_third_call))
+    assert calls == [0, 0, 0]
+
+
+def test_a_searcher_follows_its_catalog(catalog: Catalog) -> None:
+    catalog.synthesize(3)
+    searcher = Searcher(catalog)
+    first, second, third = catalog.ids()
+    assert sorted(searcher.search_ids(first)[0].ids) == [second, third]
+    catalog.add_tracks([Track(catalog.track(second).chroma, id="new", front_end="synth", isrc="X")])
+    catalog.remove([second, third])
+    assert [(match.id, match.isrc) for match in searcher.search_ids(first)[0].matches] == [("new", "X")]
 
 
 def test_ctrl_c_ends_the_wait_for_another_writer(catalog: Catalog) -> None:

@@ -107,5 +107,16 @@ TEST_F(Evaluate, ATiedTripletIsWrong) {
   EXPECT_EQ(std::tuple(whole, right, coverage.absent), std::tuple(3, 1, 1));
 }
 
+TEST_F(Evaluate, CoversThatAreIdenticalGetACaveat) {
+  Track original = track("a"), copy = original;
+  copy.id = "copy";
+  add({original, copy, track("cover"), track("other")});
+  const Cliques cliques{{"a", "copy", "cover"}};
+  const Coverage coverage = run(ftm, cliques).coverage;
+  EXPECT_THAT(caveats(std::array{System(ftm)}, {&coverage, 1}),
+              ElementsAre(testing::HasSubstr("For 2 queries, a cover is an identical copy")));
+  EXPECT_EQ(run(ftm, cliques, {.duplicates = {{"a", "copy"}}}).coverage.identical, 0);
+}
+
 }  // namespace
 }  // namespace coverseek

@@ -1,3 +1,4 @@
+#include "catalog/tracks.hpp"
 #include "support/fixtures.hpp"
 #include "support/property.hpp"
 
@@ -108,6 +109,28 @@ TEST_F(Searching, DifferentFrontEndsAreMentioned) {
   add_files(catalog, {at("query.npy")});
   const Searcher again(catalog, ftm, {}, runtime);
   EXPECT_THAT(notices, Contains(HasSubstr("mixes chroma from npy and test")));
+}
+
+TEST_F(Searching, ATieOfAnySizeAtTheEdgeGoesById) {
+  for (const std::size_t tied : {5, 100, 600}) {
+    catalog = Catalog::open_or_create(at(std::to_string(tied)));
+    std::vector<std::pair<std::string, float>> places{{"query", 0}, {"far", 9}, {"farther", 10}};
+    for (std::size_t i = tied; i-- > 0;) places.emplace_back(fmt::format("{:03}", i), 1);
+    Searcher(catalog, on_a_line(places), {}, runtime).search_names({"query"}, 2, keep);
+    EXPECT_THAT(ids_of(answers.back()), ElementsAre("000", "001")) << tied;
+  }
+}
+
+TEST_F(Searching, ABatchOfLongTracksIsBoundedInBeats) {
+  add({track("a", 300), track("b", 300), track("c", 300)});
+  EXPECT_EQ(ChromaBatch(catalog.store(), Keys{1, 2, 3}, 500).size(), 2);
+  std::vector<std::size_t> batches;
+  const std::vector<Track> queries(25, track("long", limits::beats));
+  Searcher(catalog, Model(Recipe::parse("ftm,hop=500")), {}, runtime)
+      .search_tracks(queries, 1, AnswerSink::of_batches([&](const auto& some) {
+                       batches.push_back(some.size());
+                     }));
+  EXPECT_THAT(batches, ElementsAre(21, 4));
 }
 
 }  // namespace
