@@ -15,7 +15,7 @@ install(FILES ${PROJECT_BINARY_DIR}/link/coverseek TYPE BIN)
 install(TARGETS coverseek_library coverseek_base coverseek_cpu coverseek_devices coverseek_exchange
   EXPORT coverseek INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/coverseek TYPE INCLUDE)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/coverseek)

@@ -40,24 +40,43 @@ def test_the_emulated_gpu_gives_the_cpus_answers(coverseek, with_gpu, source, re
     gpu = with_gpu("libemulated_gpu.so")
     Path("music").mkdir()
     if source == "real chroma":
-        files = sorted((request.getfixturevalue("real_data") / "covers80-even/chroma").glob("*_[01].npy"))
+        files = sorted(
+            (request.getfixturevalue("real_data") / "covers80-even/chroma").glob("*_[01].npy")
+        )
         names = [file.stem for file in files[:10]]
         for file in files[:10]:
             np.save(f"music/{file.name}", np.load(file)[:140])
     else:
-        songs = [msd_song(number // 2, 90 + number, track_id=f"TR{number:016}") for number in range(10)]
+        songs = [
+            msd_song(number // 2, 90 + number, track_id=f"TR{number:016}") for number in range(10)
+        ]
         names = [song["track_id"] for song in songs]
         for song in songs:
             write_msd(f"music/{song['track_id']}.h5", song)
-    Path("covers.csv").write_text("work_id,track_id\n" + "".join(f"{i // 2},{name}\n" for i, name in enumerate(names)))
+    Path("covers.csv").write_text(
+        "work_id,track_id\n" + "".join(f"{i // 2},{name}\n" for i, name in enumerate(names))
+    )
 
     recipe = "klda,window=16,atoms=24,components=12,samples=400,knee=0.01,chain=lda:4+unit"
     for device in ("cpu", "cuda"):
         assert gpu.json("add", device, "music", "--device", device)["added"] == 10
-        model = gpu.json("train", device, "--method", recipe, "--cliques", "covers.csv", "-o", f"{device}.model", "--device", device)
+        model = gpu.json(
+            "train",
+            device,
+            "--method",
+            recipe,
+            "--cliques",
+            "covers.csv",
+            "-o",
+            f"{device}.model",
+            "--device",
+            device,
+        )
         assert model["device"] == device
     for model in ("seek", "ftm", "cuda.model"):
-        ours, theirs = (vectors(gpu, device, model, "--device", device)[1] for device in ("cuda", "cpu"))
+        ours, theirs = (
+            vectors(gpu, device, model, "--device", device)[1] for device in ("cuda", "cpu")
+        )
         assert np.linalg.norm(ours - theirs) <= 3e-3 * np.linalg.norm(theirs), model
 
     # Given the same vectors, the answers have the same bits.
@@ -69,7 +88,9 @@ def test_the_emulated_gpu_gives_the_cpus_answers(coverseek, with_gpu, source, re
         assert without_device(answers) == without_device(coverseek.lines(*job))
 
     # A model depends on rounding, so the two devices' models only have to do as well.
-    scores = coverseek.lines("eval", "cpu", "--cliques", "covers.csv", "--model", "cpu.model", "--model", "cuda.model")
+    scores = coverseek.lines(
+        "eval", "cpu", "--cliques", "covers.csv", "--model", "cpu.model", "--model", "cuda.model"
+    )
     assert scores[1]["map"] == pytest.approx(scores[0]["map"], abs=0.1)
 
 
@@ -78,7 +99,14 @@ JOBS = {
     "search": ("search", "lib", "--all", "--only", "covers.csv", "--rerank", 70, "-k", 3),
     "eval": ("eval", "lib", "--cliques", "covers.csv", "--rerank", 70),
     "embed": ("embed", "lib", "--model", "atoms", "-o", "vectors.npy"),
-    "train": ("train", "lib", "--method", "sparse,samples=6000,atoms=1400,components=20", "-o", "model"),
+    "train": (
+        "train",
+        "lib",
+        "--method",
+        "sparse,samples=6000,atoms=1400,components=20",
+        "-o",
+        "model",
+    ),
 }
 
 
@@ -93,7 +121,9 @@ def library(tmp_path_factory):
     rows = "".join(f"{track // 2},{track}\n" for track in range(200))
     (coverseek.folder / "covers.csv").write_text(f"work_id,track_id\n{rows}")
     coverseek("add", "lib", "music")
-    coverseek("train", "lib", "--method", "sparse,samples=2000,atoms=1024,components=20", "-o", "atoms")
+    coverseek(
+        "train", "lib", "--method", "sparse,samples=2000,atoms=1024,components=20", "-o", "atoms"
+    )
     return coverseek.folder
 
 

@@ -16,7 +16,9 @@ MOCK = {**os.environ, "LD_PRELOAD": str(Path(PROGRAM).with_name("libmock_file_sy
 def test_a_search_that_cannot_store_its_vectors_keeps_them_in_memory(coverseek):
     coverseek("synth", "lib", "--tracks", 40)
     search = ("search", "lib", "--all", "--model", "ftm", "--json")
-    output, notes = coverseek(*search, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999)))
+    output, notes = coverseek(
+        *search, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))
+    )
     assert "kept in memory only" in notes
     assert len(coverseek.json("info", "lib", "--check")["vectors"]) == 1
     assert output == coverseek(*search)[0]
@@ -35,7 +37,9 @@ def test_removing_vectors_frees_a_full_disk(coverseek):
         "$0" remove disk/lib --model ftm > /dev/null; "$0" info disk/lib --check --json"""
     result = subprocess.run([*private, script, PROGRAM], capture_output=True, text=True)
     assert "No space left on device" in result.stderr
-    assert [kept["model"] for kept in json.loads(result.stdout)["vectors"]] == ["seek"], result.stderr
+    assert [kept["model"] for kept in json.loads(result.stdout)["vectors"]] == ["seek"], (
+        result.stderr
+    )
 
 
 def test_a_small_shard_that_another_machine_deletes_does_not_end_a_search(coverseek):

@@ -59,7 +59,9 @@ def test_a_read_only_catalog_is_searched_as_it_is(coverseek, tmp_path):
     for path in [Path("catalog"), *Path("catalog").rglob("*")]:
         path.chmod(0o555)
     if os.geteuid() == 0:  # whom permissions bind only without these capabilities
-        Path("bound").write_text(f'#!/bin/sh\nexec setpriv --bounding-set=-dac_override "{PROGRAM}" "$@"\n')
+        Path("bound").write_text(
+            f'#!/bin/sh\nexec setpriv --bounding-set=-dac_override "{PROGRAM}" "$@"\n'
+        )
         Path("bound").chmod(0o755)
         coverseek = Program(tmp_path, tmp_path / "bound")
     assert_answers_as_released(coverseek)

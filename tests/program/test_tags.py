@@ -100,7 +100,11 @@ def test_a_tag_that_breaks_its_standard_is_still_utf8(title_of, coverseek):
 
 def test_album_composer_and_isrc_are_kept_and_shown(title_of, coverseek):
     tags = {"album": WIDE, "composer": "=Bach, J. S.", "isrc": "GBAAA9300001"}
-    ffmpeg("-i song.wav", *(word for tag in tags.items() for word in ("-metadata", "=".join(tag))), "a.flac")
+    ffmpeg(
+        "-i song.wav",
+        *(word for tag in tags.items() for word in ("-metadata", "=".join(tag))),
+        "a.flac",
+    )
     title_of("a.flac")
     coverseek("merge", "merged", "lib")
     search = ("search", "merged", "song.wav")

@@ -45,7 +45,9 @@ def test_one_long_alignment_can_be_interrupted() -> None:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        coverseek.compare(chroma, chroma, runtime=Runtime(threads=1, progress=stop_at_the_third_call))
+        coverseek.compare(
+            chroma, chroma, runtime=Runtime(threads=1, progress=stop_at_the_third_call)
+        )
     assert calls == [0, 0, 0]
 
 
@@ -56,7 +58,9 @@ def test_a_searcher_follows_its_catalog(catalog: Catalog) -> None:
     assert sorted(searcher.search_ids(first)[0].ids) == [second, third]
     catalog.add_tracks([Track(catalog.track(second).chroma, id="new", front_end="synth", isrc="X")])
     catalog.remove([second, third])
-    assert [(match.id, match.isrc) for match in searcher.search_ids(first)[0].matches] == [("new", "X")]
+    assert [(match.id, match.isrc) for match in searcher.search_ids(first)[0].matches] == [
+        ("new", "X")
+    ]
 
 
 def test_ctrl_c_ends_the_wait_for_another_writer(catalog: Catalog) -> None:

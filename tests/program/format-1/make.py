@@ -25,7 +25,16 @@ coverseek("remove", "catalog", "c")
 
 np.save(music / "vectors.npy", random.random((4, 3), np.float32))
 (music / "ids.txt").write_text("a\nb\nsynth0-0000001\nwithout chroma\n")
-coverseek("add", "catalog", "--vectors", music / "vectors.npy", "--ids", music / "ids.txt", "--name", "mine")
+coverseek(
+    "add",
+    "catalog",
+    "--vectors",
+    music / "vectors.npy",
+    "--ids",
+    music / "ids.txt",
+    "--name",
+    "mine",
+)
 shutil.rmtree(music)
 
 recipes = {
@@ -35,7 +44,10 @@ recipes = {
 for name, recipe in recipes.items():
     coverseek("train", "catalog", "--method", recipe, "--cliques", "covers.csv", "-o", name)
 
-jobs = [["search", "catalog", "--all", "-k", "3", "--model", model] for model in ["seek", "mine", *recipes]]
+jobs = [
+    ["search", "catalog", "--all", "-k", "3", "--model", model]
+    for model in ["seek", "mine", *recipes]
+]
 jobs += [["eval", "catalog", "--cliques", "covers.csv", "--model", model] for model in recipes]
 jobs += [["info", name] for name in ["catalog", *recipes]]
 lines = [json.dumps({"job": job, "output": coverseek(*job)}) + "\n" for job in jobs]
