@@ -50,8 +50,8 @@ function(add_emulated_suite program sanitizer)
   add_executable(${program} ${ARGN})
   target_link_libraries(${program} PRIVATE
     backend_tests threshold_tests emulated_tests emulated_${sanitizer} GTest::gtest_main)
-  set_target_properties(${program} PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} EXPORT_COMPILE_COMMANDS OFF)
+  set_target_properties(${program} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_dependencies(${program} coverseek_algebra)
 endfunction()
 
 foreach(sanitizer asan tsan)

@@ -1,4 +1,4 @@
-"""Made the files beside it, with version 0.1.0 of the program on the PATH. They must never change."""
+"""Made the files beside it, with version 0.1.0 of the program. They must never change."""
 
 import json
 import shutil
