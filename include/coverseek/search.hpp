@@ -49,7 +49,7 @@ class AnswerSink {
   /// From any function that takes an answer.
   template <std::invocable<Answer> Take>
   AnswerSink(Take take)
-      : take_([take](std::vector<Answer> answers) mutable {
+      : take_([take](std::vector<Answer>&& answers) mutable {
           for (Answer& answer : answers) take(std::move(answer));
         }) {}
 

@@ -5,6 +5,21 @@
 #include "chroma/front_ends.hpp"
 
 namespace coverseek {
+namespace {
+
+BestHypothesis align_two(Chroma a, Chroma b, const Runtime& runtime) {
+  Context& context = runtime.context();
+  const std::vector<Sections> both = prepare_sections(std::array{a, b}, context.workers());
+  context.expect_work(pair_work * static_cast<double>(both[0].size() * both[1].size()));
+  const Pair pair{0, 1};
+  return align_pairs(both, both, {&pair, 1}, aligner_of(runtime), runtime)[0];
+}
+
+}  // namespace
+
+bool is_copy(Chroma a, Chroma b, const Runtime& runtime) {
+  return explain({a, {}}, {b, {}}, align_two(a, b, runtime), 1).alignment.verdict == Verdict::copy;
+}
 
 Comparison compare(const Track& a, const Track& b, const Runtime& runtime) {
   if (a.front_end != b.front_end) {
@@ -13,13 +28,8 @@ Comparison compare(const Track& a, const Track& b, const Runtime& runtime) {
   }
   for (const Track* track : {&a, &b})
     about(track->id, [&] { check_beat_count(track->chroma.size()); });
-  Context& context = runtime.context();
-  const std::vector<Sections> both =
-      prepare_sections(std::array<Chroma, 2>{a.chroma, b.chroma}, context.workers());
-  context.expect_work(pair_work * static_cast<double>(both[0].size() * both[1].size()));
-  const Pair pair{0, 1};
   const Progress progress(runtime, "aligning", 1);
-  const BestHypothesis best = align_pairs(both, both, {&pair, 1}, aligner_of(runtime), runtime)[0];
+  const BestHypothesis best = align_two(a.chroma, b.chroma, runtime);
   progress.reach(1);
   if (best.score == 0) {
     for (const Track* track : {&a, &b}) notice_if_featureless(track->id, track->chroma, runtime);

@@ -76,9 +76,9 @@ std::vector<BestHypothesis> align_pairs(std::span<const Sections> a, std::span<c
 
   constexpr std::size_t most_in_batch = 1 << 15;  // several launches of a large GPU
   for (std::size_t p = 0; p < pairs.size(); ++p) {
-    for (std::uint16_t i = 0; i < std::ssize(a[pairs[p].a]); ++i) {
-      for (std::uint16_t j = 0; j < std::ssize(b[pairs[p].b]); ++j) {
-        batch.push_back({p, i, j});
+    for (std::size_t i = 0; i < a[pairs[p].a].size(); ++i) {
+      for (std::size_t j = 0; j < b[pairs[p].b].size(); ++j) {
+        batch.push_back({p, static_cast<std::uint16_t>(i), static_cast<std::uint16_t>(j)});
         if (batch.size() == most_in_batch) run_batch();
       }
     }

@@ -9,7 +9,7 @@ namespace coverseek {
 namespace {
 
 void check_database(const Store& store) {
-  const sql::Transaction snapshot(store.db(), sql::Transaction::read);
+  const Snapshot snapshot(store);
   const auto require = [&](bool holds, std::string_view problem) {
     if (!holds) fail_as_damaged(store.folder(), problem);
   };
@@ -24,8 +24,7 @@ void check_database(const Store& store) {
 
 void check_series(const Store& store, const Series& series, const Runtime& runtime) {
   std::vector<Shard> shards;
-  for (const sql::Transaction snapshot(store.db(), sql::Transaction::read);
-       const Shard::Entry& entry : list_shards(store, series)) {
+  for (const Snapshot snapshot(store); const Shard::Entry& entry : list_shards(store, series)) {
     shards.emplace_back(store, series, entry);
   }
   const Progress progress(runtime, "checking shards", shards.size());
@@ -94,7 +93,7 @@ std::size_t Catalog::size() const {
 }
 
 CatalogInfo Catalog::info() const {
-  const sql::Transaction snapshot(store_->db(), sql::Transaction::read);
+  const Snapshot snapshot(*store_);
   CatalogInfo info{.format = catalog_format, .tracks = size()};
   info.beats = store_->db().number("SELECT sum(beats) FROM tracks WHERE live");
   info.bytes = folder_bytes(store_->folder());

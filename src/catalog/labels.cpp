@@ -24,7 +24,7 @@ void TrackLabels::load(std::span<const std::uint32_t> rows) {
       if (is_new[row]) wanted.push_back(row);
     }
   }
-  const sql::Transaction snapshot(store_.db(), sql::Transaction::read);
+  const Snapshot snapshot(store_);
   std::size_t found = 0;
   store_.db().scan<Key>(
       "SELECT key, id, title, artist, album, composer, isrc FROM tracks WHERE key >= ? ORDER BY "

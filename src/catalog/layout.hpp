@@ -79,8 +79,7 @@ ALTER TABLE data_sets RENAME COLUMN model TO id;
 ALTER TABLE data_sets RENAME COLUMN dimensions TO columns;
 ALTER TABLE data_sets ADD COLUMN type TEXT NOT NULL DEFAULT '<f4';
 ALTER TABLE data_sets ADD COLUMN ragged INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE shards ADD COLUMN side_rows INTEGER;
-UPDATE shards SET side_rows = rows;
+ALTER TABLE shards ADD COLUMN side_rows INTEGER;  -- NULL if that is `rows`
 
 -- No name that a user gives can be mistaken for a model's hash.
 UPDATE data_sets SET id = 'imported,' || id WHERE imported;
@@ -91,13 +90,19 @@ ALTER TABLE tracks ADD COLUMN isrc TEXT NOT NULL DEFAULT '';
 ALTER TABLE sources ADD COLUMN inode INTEGER;
 CREATE INDEX retired_by_fingerprint ON tracks (fingerprint, id) WHERE NOT live;
 
--- The tracks that are one recording with some other track: see catalog/recordings.hpp.
+-- What imported vectors follow: see catalog/recordings.hpp.
 CREATE TABLE recordings (track INTEGER PRIMARY KEY, first_track INTEGER NOT NULL);
 CREATE INDEX recordings_by_first_track ON recordings (first_track);
 INSERT INTO recordings SELECT key, first_track FROM (
-  SELECT fingerprint, min(key) AS first_track FROM tracks WHERE live AND stem IS NOT NULL
-  GROUP BY fingerprint HAVING count(*) > 1
-) CROSS JOIN tracks USING (fingerprint) WHERE live AND stem IS NOT NULL AND beats > 0;
+  SELECT key, min(key) OVER copies AS first_track, count(*) OVER copies AS tracks FROM tracks
+  WHERE stem IS NOT NULL AND beats > 0 WINDOW copies AS (PARTITION BY fingerprint)
+) WHERE tracks > 1;
+CREATE TABLE changes (
+  number   INTEGER PRIMARY KEY,
+  old      INTEGER NOT NULL,
+  new      INTEGER NOT NULL,
+  doubtful INTEGER NOT NULL
+);
 )"};
 
 inline constexpr int catalog_format = migrations.size();

@@ -65,8 +65,7 @@ Names without_windows_roots(Names names, const std::function<bool(const Names&)>
 
 class Finder {
  public:
-  explicit Finder(const Store& store)
-      : store_(store), db_(store.db()), snapshot_(db_, sql::Transaction::read) {}
+  explicit Finder(const Store& store) : store_(store), snapshot_(store), db_(store.db()) {}
 
   /// For a name that is no track's id.
   Key operator()(const std::string& name) {
@@ -152,8 +151,8 @@ class Finder {
   }
 
   const Store& store_;
+  Snapshot snapshot_;
   const sql::Database& db_;
-  sql::Transaction snapshot_;
   bool has_path_ids_ = db_.number("SELECT 1 FROM tracks WHERE live AND stem IS NOT NULL") != 0;
   std::unordered_map<std::string, Tails> stems_;
   Tails latest_;

@@ -1,48 +1,95 @@
 #include "catalog/recordings.hpp"
 
+#include <numeric>
+
 namespace coverseek {
 
-Keys recording_numbers(const Store& store) {
-  Keys numbers;
-  for (auto row = store.db().query("SELECT track, first_track FROM recordings ORDER BY track");
-       row.next();) {
-    numbers.resize(row.get<Key>(0));
-    numbers.push_back(row.get<Key>(1));
+std::vector<Loan> loans(const Store& store, std::span<const std::span<const Key>> owners) {
+  const sql::Database& db = store.db();
+  if (db.number("SELECT EXISTS (SELECT * FROM recordings) OR EXISTS (SELECT * FROM changes)") == 0)
+    return {};
+  Keys recording(db.number("SELECT max(key) + 1 FROM tracks"));  // of each track
+  std::iota(recording.begin(), recording.end(), 0);
+  for (auto row = db.query("SELECT track, first_track FROM recordings"); row.next();)
+    recording.at(row.get<Key>(0)) = row.get<Key>(1);
+
+  // Whose vector each track and each recording has, or 0.
+  Keys of_track(recording.size()), of_recording(recording.size());
+  const auto give = [&](Key key, Key owner) {
+    of_track[key] = of_recording.at(recording[key]) = owner;
+  };
+  const auto owner_for = [&](Key key) {
+    return of_track.at(key) != 0 ? of_track[key] : of_recording.at(recording[key]);
+  };
+  for (const auto keys : owners) {
+    for (const Key key : keys) {
+      if (key < recording.size()) give(key, key);
+    }
   }
-  return numbers;
+  const Keys imported = of_recording;
+  for (auto row = db.query("SELECT old, new FROM changes ORDER BY number"); row.next();) {
+    const Key owner = owner_for(row.get<Key>(0)), key = row.get<Key>(1);
+    if (owner != 0 && imported.at(recording.at(key)) == 0) give(key, owner);
+  }
+
+  std::vector<Loan> found;
+  for (Key key = 1; key < recording.size(); ++key) {
+    if (const Key owner = owner_for(key); owner != 0 && owner != key) found.push_back({key, owner});
+  }
+  return found;
 }
 
-std::vector<std::vector<RecordingTrack>> shared_recordings(const Store& store) {
-  std::vector<std::vector<RecordingTrack>> recordings;
+std::vector<std::vector<std::string>> copied_files(const Store& store) {
+  std::vector<std::vector<std::string>> recordings;
   auto row = store.db().query(
-      "SELECT first_track, key, live, fingerprint, iif(stem IS NULL, '', id) "
-      "FROM recordings CROSS JOIN tracks ON key = track ORDER BY first_track, track");
+      "SELECT first_track, id FROM recordings CROSS JOIN tracks ON key = track "
+      "WHERE live AND stem IS NOT NULL ORDER BY first_track, track");
   for (Key number = 0; row.next(); number = row.get<Key>(0)) {
     if (row.get<Key>(0) != number) recordings.emplace_back();
-    recordings.back().push_back(
-        {row.get<Key>(1), row.get<bool>(2), row.get<std::uint64_t>(3), row.get<std::string>(4)});
+    recordings.back().push_back(row.get<std::string>(1));
   }
-  std::erase_if(recordings, [](const auto& tracks) {
-    return std::ranges::count_if(tracks, &RecordingTrack::live) < 2;
-  });
+  std::erase_if(recordings, [](const auto& paths) { return paths.size() < 2; });
   return recordings;
 }
 
-void join_recordings(const WriteLock& lock, Key a, Key b) {
+void join_recording(const WriteLock& lock, Key key) {
   const sql::Database& db = lock.store().db();
-  const auto number_of = [&](Key key) {
-    db.run("INSERT OR IGNORE INTO recordings VALUES (?1, ?1)", key);
-    return db.number("SELECT first_track FROM recordings WHERE track = ?", key);
-  };
-  db.run(
-      "UPDATE recordings SET first_track = min(?1, ?2) WHERE first_track = max(?1, ?2) AND ?1 != "
+  const Key twin = db.number(
+      "SELECT key FROM tracks WHERE live AND stem IS NOT NULL AND fingerprint = ?1 AND key != ?2 "
+      "UNION ALL "
+      "SELECT key FROM tracks WHERE NOT live AND stem IS NOT NULL AND fingerprint = ?1 AND key != "
       "?2",
-      number_of(a), number_of(b));
+      db.number("SELECT fingerprint FROM tracks WHERE key = ? AND beats > 0", key), key);
+  if (twin == 0) return;
+  const auto first_of = [&](Key track) {
+    db.run("INSERT OR IGNORE INTO recordings VALUES (?1, ?1)", track);
+    return db.number("SELECT first_track FROM recordings WHERE track = ?", track);
+  };
+  const auto [first, other] = std::minmax({first_of(key), first_of(twin)});
+  if (first != other)
+    db.run("UPDATE recordings SET first_track = ? WHERE first_track = ?", first, other);
 }
 
-void split_recording(const WriteLock& lock, const Keys& keys) {
-  for (const Key key : keys)
-    lock.store().db().run("UPDATE recordings SET first_track = ? WHERE track = ?", keys[0], key);
+void record_change(const WriteLock& lock, Key old_track, Key new_track, bool doubtful) {
+  lock.store().db().run("INSERT INTO changes (old, new, doubtful) VALUES (?, ?, ?)", old_track,
+                        new_track, doubtful);
+}
+
+Keys settle_changes(const WriteLock& lock) {
+  const sql::Database& db = lock.store().db();
+  if (db.number("SELECT EXISTS (SELECT * FROM changes WHERE doubtful)") == 0) return {};
+  lock.commit([&] {
+    db.run(
+        "DELETE FROM changes WHERE doubtful AND ("
+        "  SELECT EXISTS (SELECT * FROM tracks WHERE live AND stem IS NOT NULL"
+        "                 AND fingerprint = was.fingerprint)"
+        "      OR fingerprint IN (SELECT before.fingerprint FROM changes AS edit"
+        "                         CROSS JOIN tracks AS before ON before.key = edit.old"
+        "                         CROSS JOIN tracks AS after ON after.key = edit.new"
+        "                         WHERE NOT edit.doubtful AND after.live)"
+        "  FROM tracks AS was WHERE key = changes.old)");
+  });
+  return to_key_set(db.column<Key>("SELECT new FROM changes WHERE doubtful"));
 }
 
 }  // namespace coverseek

@@ -1,9 +1,13 @@
 #pragma once
 
-// Several tracks can be one *recording*: files with the same chroma are, and so are a file's tracks
-// before and after it changed. A track with no imported vector of its own has the one that was last
-// imported for its recording. Such vectors cannot be computed again, and this is what keeps them
-// with their music whatever happens to the files.
+// Imported vectors cannot be computed again, so they have to stay with their music whatever happens
+// to the files. Two kinds of link see to that:
+//
+// - Files with the same chroma are one *recording*. A track with no imported vector of its own has
+//   the one that was last imported for its recording.
+// - If there is none, a track that replaced another under the same id has what that one had. Such a
+//   *change* is doubtful if the two do not sound alike, and is then kept only while the old music
+//   is nowhere else in the catalog.
 
 #include <string>
 #include <vector>
@@ -12,24 +16,27 @@
 
 namespace coverseek {
 
-struct RecordingTrack {
-  Key key;
-  bool live;
-  std::uint64_t fingerprint;
-  std::string path;  ///< empty unless the track is known by its file's path
+struct Loan {
+  Key borrower;
+  Key owner;
 };
 
-/// For each key, a number that the tracks of its recording share, or 0 if it is the only one. The
-/// keys past the end are all alone.
-Keys recording_numbers(const Store& store);
+/// The tracks that have another's vector. `owners` lists those that have their own, in the order of
+/// their import.
+std::vector<Loan> loans(const Store& store, std::span<const std::span<const Key>> owners);
 
-/// The recordings that have more than one live track, each with all its tracks, oldest first.
-std::vector<std::vector<RecordingTrack>> shared_recordings(const Store& store);
+/// The paths of each recording that is in several files.
+std::vector<std::vector<std::string>> copied_files(const Store& store);
 
-/// Inside a `commit`. Makes one recording of those of the two tracks.
-void join_recordings(const WriteLock& lock, Key a, Key b);
+/// Inside a `commit`. Makes a track one recording with the files, present or past, that have its
+/// chroma.
+void join_recording(const WriteLock& lock, Key key);
 
-/// Inside a `commit`. Makes a recording of their own of some tracks, which leave its first behind.
-void split_recording(const WriteLock& lock, const Keys& keys);
+/// Inside a `commit`.
+void record_change(const WriteLock& lock, Key old_track, Key new_track, bool doubtful);
+
+/// Forgets each doubtful change whose old music has turned up in another file, as it was or edited.
+/// Returns the new tracks of the doubtful changes that remain.
+Keys settle_changes(const WriteLock& lock);
 
 }  // namespace coverseek

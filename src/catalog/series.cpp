@@ -56,8 +56,8 @@ void Shard::verify() const {
 std::vector<Shard::Entry> list_shards(const Store& store, const Series& series) {
   std::vector<Shard::Entry> entries;
   auto row = store.db().query(
-      "SELECT number, first_row, rows, side_rows, checksum FROM shards WHERE series = ? "
-      "ORDER BY first_row, number",
+      "SELECT number, first_row, rows, coalesce(side_rows, rows), checksum FROM shards "
+      "WHERE series = ? ORDER BY first_row, number",
       series.number);
   while (row.next()) {
     entries.push_back({row.get<std::int64_t>(0), row.get<std::size_t>(1), row.get<std::size_t>(2),

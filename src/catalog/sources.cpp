@@ -10,7 +10,7 @@ namespace {
 template <class Value>
 std::vector<std::vector<Source>> scan_sources(const Store& store, const char* statement,
                                               std::span<const Value> wanted) {
-  const sql::Transaction snapshot(store.db(), sql::Transaction::read);
+  const Snapshot snapshot(store);
   std::vector<std::vector<Source>> sources(wanted.size());
   store.db().scan(statement, wanted, [&](std::size_t i, const sql::Cursor& row) {
     sources[i].push_back(

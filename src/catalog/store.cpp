@@ -97,8 +97,18 @@ Store::Store(const fs::path& folder, bool create)
       on_network_(is_network_folder(folder)) {
   const std::int64_t format = format_of(database_, folder);
   if (format == 0) migrate(database_, folder);
-  if (format == 0 || format == catalog_format || WriteLock::attempt(*this)) return;
-  migrate(copy_.emplace(database_.private_copy()), folder);
+  if (format != 0 && format != catalog_format && !WriteLock::attempt(*this)) make_copy();
+}
+
+void Store::make_copy() const {
+  copied_ = version();
+  copy_.reset();
+  if (format_of(database_, folder_) != catalog_format)
+    migrate(copy_.emplace(database_.private_copy()), folder_);
+}
+
+Snapshot::Snapshot(const Store& store) : transaction_(store.database_, sql::Transaction::read) {
+  if (store.copy_ && store.version() != store.copied_) store.make_copy();
 }
 
 WriteLock::WriteLock(const Store& store, Descriptor file) : store_(&store), file_(std::move(file)) {

@@ -19,7 +19,7 @@ class Store {
   /// With `create`, a folder that is missing or empty becomes an empty catalog.
   ///
   /// A catalog of an older format is migrated. If it is read-only, or has a writer, the migration
-  /// is made in a private copy of the database until this process takes the `WriteLock`.
+  /// is made in a private copy of the database, for as long as that is so.
   Store(const std::filesystem::path& folder, bool create);
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
@@ -32,12 +32,26 @@ class Store {
   [[nodiscard]] sql::Version version() const { return database_.version(); }
 
  private:
+  friend class Snapshot;
   friend class WriteLock;
+
+  void make_copy() const;
 
   std::filesystem::path folder_;
   sql::Database database_;
   bool on_network_;
   mutable std::optional<sql::Database> copy_;
+  mutable sql::Version copied_{};
+};
+
+/// While this lives, the catalog's rows stay as they are, and so do the shards that they name. Keep
+/// it briefly, as a writer's commit waits for it.
+class Snapshot {
+ public:
+  explicit Snapshot(const Store& store);
+
+ private:
+  sql::Transaction transaction_;
 };
 
 /// The right to change a catalog, which one job holds at a time. Readers need no lock. The system

@@ -3,7 +3,6 @@
 #include <unordered_map>
 
 #include "base/fail.hpp"
-#include "catalog/recordings.hpp"
 
 namespace coverseek {
 
@@ -50,10 +49,9 @@ TrackRows TrackRows::gather(const DataSet& set, std::span<const Key> keys,
 void TrackData::map(const Store& store) {
   parts_.erase(parts_.begin(),
                parts_.begin() + static_cast<std::ptrdiff_t>(std::exchange(mapped_, 0)));
-  const sql::Transaction snapshot(store.db(), sql::Transaction::read);
+  const Snapshot snapshot(store);
   const std::optional<Series> series = series_of(store, set_);
   if (!series) return;
-  if (set_.imported) recordings_ = recording_numbers(store);
   for (const Shard::Entry& entry : list_shards(store, *series)) {
     const auto shard = std::make_shared<Shard>(store, *series, entry);
     const auto index = values_in<std::uint32_t>(shard->side());
@@ -64,34 +62,31 @@ void TrackData::map(const Store& store) {
     parts_.insert(parts_.begin() + static_cast<std::ptrdiff_t>(mapped_++),
                   {shard->main(), index, shard});
   }
+  if (!set_.imported) return;
+  std::vector<std::span<const Key>> owners;
+  for (const TrackRows& part : parts_) owners.push_back(part.index);
+  loans_ = loans(store, owners);
 }
 
-/// A table, up to the largest of `keys`, with `convert(rows)` at the key of each track in the set.
+/// A table that reaches the largest of `keys`, with `convert(rows)` at the key of each track in the
+/// set.
 template <class Convert>
 auto TrackData::by_key(std::span<const Key> keys, Convert convert) const {
-  std::vector<decltype(convert(Bytes()))> table(keys.empty() ? 0 : std::ranges::max(keys) + 1);
-  const auto for_each_track = [&, row_bytes = set_.row_bytes()](const auto& visit) {
-    for (const auto& [values, index, owner] : parts_) {
-      for (std::size_t i = 0, offset = 0; i < index.size();) {
-        const Key key = index[i++];
-        const std::size_t bytes = row_bytes * (set_.ragged ? index[i++] : 1);
-        visit(key, values.subspan(std::exchange(offset, offset + bytes), bytes));
-      }
-    }
-  };
-  if (!recordings_.empty()) {
-    std::unordered_map<Key, Bytes> latest;
-    for_each_track([&](Key key, Bytes rows) {
-      if (key < recordings_.size() && recordings_[key] != 0) latest[recordings_[key]] = rows;
-    });
-    for (Key key = 0; key < std::min(table.size(), recordings_.size()); ++key) {
-      if (recordings_[key] != 0 && latest.contains(recordings_[key]))
-        table[key] = convert(latest[recordings_[key]]);
+  Key last = keys.empty() ? 0 : std::ranges::max(keys);
+  for (const Loan& loan : loans_) last = std::max(last, loan.owner);
+  std::vector<decltype(convert(Bytes()))> table(last + 1);
+  const std::size_t row_bytes = set_.row_bytes();
+  for (const auto& [values, index, owner] : parts_) {
+    for (std::size_t i = 0, offset = 0; i < index.size();) {
+      const Key key = index[i++];
+      const std::size_t bytes = row_bytes * (set_.ragged ? index[i++] : 1);
+      if (key <= last) table[key] = convert(values.subspan(offset, bytes));
+      offset += bytes;
     }
   }
-  for_each_track([&](Key key, Bytes rows) {
-    if (key < table.size()) table[key] = convert(rows);
-  });
+  for (const auto [borrower, owner] : loans_) {
+    if (borrower <= last) table[borrower] = table[owner];
+  }
   return table;
 }
 

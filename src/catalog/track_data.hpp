@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "catalog/tracks.hpp"
+#include "catalog/recordings.hpp"
 
 namespace coverseek {
 
@@ -23,12 +23,15 @@ struct DataSet {
   static DataSet of_import(const std::string& name, std::size_t columns) {
     return {"imported," + name, name, columns, true};
   }
-  [[nodiscard]] std::size_t row_bytes() const { return columns * (type.back() - '0'); }
-  /// How many tracks to commit at a time: up to 64 MiB of first rows.
-  [[nodiscard]] std::size_t batch_tracks() const {
-    return std::min<std::size_t>((std::size_t{64} << 20) / row_bytes(), 1 << 16);
+  [[nodiscard]] std::size_t row_bytes() const {
+    return Series::Array{"", type, columns}.row_bytes();
   }
 };
+
+/// How many tracks to commit at a time, if each has a row of this size: up to 64 MiB of them.
+inline std::size_t batch_tracks(std::size_t row_bytes) {
+  return std::min<std::size_t>((std::size_t{64} << 20) / row_bytes, 1 << 15);
+}
 
 std::vector<DataSet> data_sets(const Store& store);
 
@@ -67,8 +70,8 @@ class TrackData {
   void map(const Store& store);
   /// In memory only.
   void add(TrackRows rows) { parts_.push_back(std::move(rows)); }
-  /// The tracks of a recording share their imported rows. Without that, each has only its own.
-  void stop_sharing() { recordings_.clear(); }
+  /// Leaves each track with only the rows that were imported for that very track.
+  void stop_sharing() { loans_.clear(); }
 
   /// Those of `keys` that are not in the set.
   [[nodiscard]] Keys missing(Keys keys) const;
@@ -83,8 +86,8 @@ class TrackData {
 
   DataSet set_;
   std::vector<TrackRows> parts_;
-  std::size_t mapped_ = 0;  // how many of the parts, from the first on, are shards
-  Keys recordings_;         // `recording_numbers`, if the set is imported
+  std::size_t mapped_ = 0;   // how many of the parts, from the first on, are shards
+  std::vector<Loan> loans_;  // if the set is imported
 };
 
 /// Inside a `commit`.

@@ -20,13 +20,19 @@ std::string_view stem_of(std::string_view id, bool id_is_path) {
 
 }  // namespace
 
+TrackWriter::TrackWriter(const WriteLock& lock, SoundAlike sound_alike)
+    : lock_(lock),
+      db_(lock.store().db()),
+      sound_alike_(std::move(sound_alike)),
+      first_new_key_(db_.number("SELECT max(key) FROM tracks") + 1) {}
+
 Keys TrackWriter::commit(const std::function<void()>& change) {
   staged_.clear();
   chroma_.clear();
   times_.clear();
   lock_.commit([&] {
     first_new_beat_ = series_rows(lock_.store(), chroma_series);
-    stored_ = ChromaShards(lock_.store());
+    shards_ = ChromaShards(lock_.store());
     change();
     append_rows(lock_, chroma_series, bytes_of(chroma_), bytes_of(times_));
   });
@@ -87,12 +93,11 @@ TrackWriter::Placement TrackWriter::place(const Track& track, const std::string&
     return {insert(track, id_is_path || track.id.starts_with('/')), Outcome::added};
 
   const std::uint64_t content = fingerprint(track.chroma);
-  const Key twin = id_is_path ? twin_of(content) : 0;
   if (holder != 0) {
     const TrackEntry old = track_entries(lock_.store(), {&holder, 1})[0];
     if (old.beats == 0) {  // it has had only imported vectors, and keeps its key
       refresh(staged_.emplace_back(holder), track, id_is_path);
-      if (twin != 0) join_recordings(lock_, twin, holder);
+      if (id_is_path) join_recording(lock_, holder);
       return {holder, Outcome::added};
     }
     if (old.fingerprint == content) {
@@ -104,19 +109,41 @@ TrackWriter::Placement TrackWriter::place(const Track& track, const std::string&
     retire(holder);
   }
 
-  const Outcome outcome = holder != 0 ? Outcome::updated : Outcome::added;
-  // A track that keeps an id of its own is the same recording as before, whatever its chroma.
-  if (const Key key =
-          holder == 0 || id_is_path ? row_to_reuse(track, content, source, id_is_path) : 0) {
-    const bool was_here =
-        retired_.erase(key) > 0 || db_.number("SELECT live FROM tracks WHERE key = ?", key) != 0;
+  Outcome outcome = holder != 0 ? Outcome::updated : Outcome::added;
+  // A track with an id of its own is known by that id, so new chroma never gives it another's row.
+  Key key = holder == 0 || id_is_path ? row_to_reuse(track, content, source, id_is_path) : 0;
+  if (key != 0) {
+    if (retired_.erase(key) > 0 || db_.number("SELECT live FROM tracks WHERE key = ?", key) != 0)
+      outcome = Outcome::moved;
     db_.run("DELETE FROM sources WHERE track = ?", key);
     refresh(key, track, id_is_path);
-    return {key, was_here ? Outcome::moved : outcome};
+  } else {
+    key = staged_.emplace_back(insert(track, id_is_path));
   }
-  const Key key = staged_.emplace_back(insert(track, id_is_path));
-  if (twin != 0 || holder != 0) join_recordings(lock_, twin != 0 ? twin : holder, key);
+  if (id_is_path) join_recording(lock_, key);
+  if (holder != 0) hand_down(holder, key, track.chroma, id_is_path);
   return {key, outcome};
+}
+
+/// Lets a track have the imported vectors of the one that it replaced, unless it is other music
+/// that the catalog already knew.
+void TrackWriter::hand_down(Key old_track, Key new_track, Chroma chroma, bool id_is_path) {
+  if (db_.number("SELECT count(*) FROM data_sets WHERE imported") == 0) return;
+  const bool doubtful =
+      id_is_path &&
+      !sound_alike_(stored(track_entries(lock_.store(), {&old_track, 1})[0]).first, chroma);
+  const Key first = db_.number(
+      "SELECT coalesce((SELECT first_track FROM recordings WHERE track = ?1), ?1)", new_track);
+  if (doubtful && first < first_new_key_) return;
+  record_change(lock_, old_track, new_track, doubtful);
+  if (doubtful) doubted_.push_back(new_track);
+}
+
+std::pair<Chroma, std::span<const float>> TrackWriter::stored(const TrackEntry& entry) {
+  if (entry.first_beat < first_new_beat_) return shards_.at(entry.first_beat, entry.beats);
+  const std::size_t first = entry.first_beat - first_new_beat_;
+  return {Chroma(chroma_).subspan(first, entry.beats),
+          std::span(times_).subspan(first, entry.beats)};
 }
 
 void TrackWriter::check_replaceable(Key key, const Track& old, const Track& track,
@@ -142,7 +169,7 @@ Key TrackWriter::row_to_reuse(const Track& track, std::uint64_t content, const s
   return db_.number(
       "SELECT key FROM sources JOIN tracks ON key = track WHERE path = ?1 AND fingerprint = ?2 "
       "UNION ALL "
-      "SELECT key FROM tracks WHERE NOT live AND fingerprint = ?2",
+      "SELECT max(key) FROM tracks WHERE NOT live AND fingerprint = ?2",
       source, content);
 }
 
@@ -170,23 +197,13 @@ Key TrackWriter::row_of_moved_file(std::uint64_t content) {
   return 0;
 }
 
-/// A live track with this chroma that is known by its path, or 0.
-Key TrackWriter::twin_of(std::uint64_t content) const {
-  return db_.number(
-      "SELECT key FROM tracks WHERE live AND stem IS NOT NULL AND fingerprint = ? AND beats > 0",
-      content);
-}
-
 /// Makes a row, which has the track's chroma or none, live and up to date. Returns whether that
 /// took new chroma or times.
 bool TrackWriter::refresh(Key key, const Track& track, bool id_is_path) {
   const TrackEntry old = track_entries(lock_.store(), {&key, 1})[0];
   const auto has_new_times = [&] {
     if (std::ranges::all_of(track.times, [](float time) { return std::isnan(time); })) return false;
-    const auto times = old.first_beat < first_new_beat_
-                           ? stored_.at(old.first_beat, old.beats).second
-                           : std::span(times_).subspan(old.first_beat - first_new_beat_, old.beats);
-    return text_in(bytes_of(times)) != text_in(bytes_of(track.times));
+    return text_in(bytes_of(stored(old).second)) != text_in(bytes_of(track.times));
   };
   const bool is_new = old.beats == 0 || has_new_times();
   // A track that is put again from memory may have come from a file before, and keeps its short
@@ -252,8 +269,7 @@ std::size_t TrackWriter::unlink(const std::string& path, const Keys& keys) {
     retire(key);
     ++retired;
     // A track with an id of its own may have become one that is known by its path.
-    if (const Key twin = twin_of(db_.number("SELECT fingerprint FROM tracks WHERE key = ?", key)))
-      join_recordings(lock_, twin, key);
+    join_recording(lock_, key);
   }
   return retired;
 }

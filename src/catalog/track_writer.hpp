@@ -23,8 +23,10 @@ class TrackWriter {
   };
 
   using IdOfFile = std::string_view (*)(std::string_view path);
+  using SoundAlike = std::function<bool(Chroma, Chroma)>;
 
-  explicit TrackWriter(const WriteLock& lock) : lock_(lock), db_(lock.store().db()) {}
+  /// Only a writer that replaces the chroma of files needs `sound_alike`.
+  explicit TrackWriter(const WriteLock& lock, SoundAlike sound_alike = {});
 
   /// Commits what `change` does by the functions below, with the new chroma in one shard.
   /// Returns the tracks that have new chroma.
@@ -55,6 +57,9 @@ class TrackWriter {
 
   void retire(Key key);
 
+  /// The new tracks of this writer's doubtful changes: see catalog/recordings.hpp.
+  [[nodiscard]] Keys doubted() const { return to_key_set(doubted_); }
+
  private:
   Placement place(const Track& track, const std::string& source, bool id_is_path);
   void check_replaceable(Key key, const Track& old, const Track& track,
@@ -62,7 +67,8 @@ class TrackWriter {
   Key row_to_reuse(const Track& track, std::uint64_t content, const std::string& source,
                    bool id_is_path);
   Key row_of_moved_file(std::uint64_t content);
-  [[nodiscard]] Key twin_of(std::uint64_t content) const;
+  void hand_down(Key old_track, Key new_track, Chroma chroma, bool id_is_path);
+  std::pair<Chroma, std::span<const float>> stored(const TrackEntry& entry);
   Key insert(const Track& track, bool id_is_path);
   bool refresh(Key key, const Track& track, bool id_is_path);
   std::size_t stage_chroma(const Track& track);
@@ -70,13 +76,16 @@ class TrackWriter {
 
   const WriteLock& lock_;
   const sql::Database& db_;
+  SoundAlike sound_alike_;
+  Key first_new_key_;
+  Keys doubted_;
   std::unordered_set<std::string> changing_;  // those not put yet
   std::unordered_set<Key> retired_;           // by this writer
   /// By fingerprint, the tracks whose files may have moved, with those files.
   std::unordered_map<std::uint64_t, std::vector<std::pair<Key, std::string>>> movable_;
 
   // The batch.
-  ChromaShards stored_;
+  ChromaShards shards_;
   std::size_t first_new_beat_ = 0;
   Keys staged_;
   std::vector<Beat> chroma_;

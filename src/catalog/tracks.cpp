@@ -11,7 +11,7 @@
 namespace coverseek {
 
 Keys live_keys(const Store& store, std::size_t least_beats) {
-  const sql::Transaction snapshot(store.db(), sql::Transaction::read);
+  const Snapshot snapshot(store);
   const Keys others =
       to_key_set(store.db().column<Key>("SELECT key FROM tracks WHERE NOT live UNION ALL "
                                         "SELECT key FROM tracks WHERE live AND beats < ?",
@@ -54,7 +54,7 @@ Key key_of(const Store& store, std::string_view id) {
 }
 
 Keys keys_of(const Store& store, std::span<const std::string> ids) {
-  const sql::Transaction snapshot(store.db(), sql::Transaction::read);
+  const Snapshot snapshot(store);
   Keys keys(ids.size());
   store.db().scan("SELECT id, key FROM tracks WHERE live AND id >= ? ORDER BY id", ids,
                   [&](std::size_t i, const sql::Cursor& row) { keys[i] = row.get<Key>(1); });
@@ -62,7 +62,7 @@ Keys keys_of(const Store& store, std::span<const std::string> ids) {
 }
 
 std::vector<TrackEntry> track_entries(const Store& store, std::span<const Key> keys) {
-  const sql::Transaction snapshot(store.db(), sql::Transaction::read);
+  const Snapshot snapshot(store);
   std::vector<TrackEntry> entries(keys.size());
   store.db().scan(
       "SELECT key, id, title, artist, front_end, album, composer, isrc, fingerprint, first_beat, "
@@ -104,7 +104,7 @@ std::pair<Chroma, std::span<const float>> ChromaShards::at(std::size_t first_bea
 }
 
 ChromaBatch::ChromaBatch(const Store& store, std::span<const Key> keys, std::size_t enough_beats) {
-  const sql::Transaction snapshot(store.db(), sql::Transaction::read);
+  const Snapshot snapshot(store);
   // Each track's first beat and length. A row that damage has removed then lies in no shard.
   std::vector<std::array<std::size_t, 2>> extents(keys.size(), {SIZE_MAX / 2, 1});
   store.db().scan("SELECT key, first_beat, beats FROM tracks WHERE key >= ? ORDER BY key", keys,

@@ -78,6 +78,9 @@ class ChromaShards {
   std::map<std::int64_t, Shard> mapped_;  // by number
 };
 
+/// Tracks that are copied in memory come in batches of about this many beats, which is 56 MB.
+inline constexpr std::size_t batch_beats = 2'000'000;
+
 /// Some tracks' chroma, in the shards that hold it.
 class ChromaBatch {
  public:

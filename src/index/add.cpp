@@ -183,7 +183,7 @@ AddReport add_files(const Catalog& catalog, const Paths& inputs, const AddOption
   }
 
   adder.add(found.files, options.only);
-  separate_recordings(adder.lock);
+  settle_replaced_files(adder.lock, adder.writer.doubted(), runtime);
   adder.catch_up();
   report.pruned = sweep(adder.lock, found, std::bind_front(&FileAdder::may_touch, &adder),
                         options.prune, runtime);
@@ -205,7 +205,12 @@ AddReport add_tracks(const Catalog& catalog, std::span<const Track> tracks,
     });
   }
   Adder adder(catalog, runtime);
-  for_each_batch(tracks, 4096, runtime, "adding tracks", [&](auto batch) { adder.add(batch); });
+  const Progress progress(runtime, "adding tracks", tracks.size());
+  for (std::size_t first = 0, end = 0; first < tracks.size(); progress.reach(first = end)) {
+    for (std::size_t beats = 0; end < tracks.size() && beats < batch_beats; ++end)
+      beats += tracks[end].chroma.size();
+    adder.add(tracks.subspan(first, end - first));
+  }
   adder.catch_up();
   return std::move(adder.report);
 }

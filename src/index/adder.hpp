@@ -1,13 +1,11 @@
 #pragma once
 
+#include "align/path.hpp"
 #include "catalog/track_writer.hpp"
 #include "coverseek/add.hpp"
 #include "index/embedding.hpp"
 
 namespace coverseek {
-
-/// Tracks are committed in batches of about this many beats, which is 56 MB.
-inline constexpr std::size_t batch_beats = 2'000'000;
 
 /// What every job that adds tracks has: the lock, the writer, and a count of what they did.
 class Adder {
@@ -46,7 +44,7 @@ class Adder {
   }
 
   const WriteLock lock;
-  TrackWriter writer{lock};
+  TrackWriter writer{lock, [this](Chroma a, Chroma b) { return is_copy(a, b, runtime_); }};
   AddReport report;
 
  private:

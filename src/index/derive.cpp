@@ -90,26 +90,31 @@ std::size_t store_missing(const WriteLock& lock, const Derivation& derivation, K
   return keys.size();
 }
 
+void store_if_possible(const Store& store, const Derivation& derivation, const Keys& keys,
+                       TrackData& unstored, const Runtime& runtime) {
+  const auto lock = WriteLock::attempt(store);
+  if (!lock) return;
+  std::string failure;
+  derive(store, derivation, missing_from_all(store, derivation, keys), runtime,
+         [&](const BatchRows& rows) {
+           try {
+             if (failure.empty()) return commit_rows(*lock, derivation, rows);
+           } catch (const Error& error) {
+             failure = error.what();
+           }
+           unstored.add(rows[0]);
+         });
+  if (!failure.empty())
+    runtime.notice(fmt::format("{}; so the vectors are kept in memory only", failure));
+}
+
 void ensure_data(const Store& store, const Derivation& derivation, const Keys& keys,
                  TrackData& data, const Runtime& runtime) {
   data.map(store);
   const Keys missing = data.missing(keys);
   if (missing.empty()) return;
-  if (const auto lock = WriteLock::attempt(store)) {
-    std::string failure;
-    derive(store, derivation, missing_from_all(store, derivation, missing), runtime,
-           [&](const BatchRows& rows) {
-             try {
-               if (failure.empty()) return commit_rows(*lock, derivation, rows);
-             } catch (const Error& error) {
-               failure = error.what();
-             }
-             data.add(rows[0]);
-           });
-    if (!failure.empty())
-      runtime.notice(fmt::format("{}; so the vectors are kept in memory only", failure));
-    data.map(store);
-  }
+  store_if_possible(store, derivation, missing, data, runtime);
+  data.map(store);
   derive_in_memory(store, derivation, missing, data, runtime);
 }
 

@@ -34,9 +34,13 @@ void derive_in_memory(const Store& store, const Derivation& derivation, const Ke
 std::size_t store_missing(const WriteLock& lock, const Derivation& derivation, Keys keys,
                           const Runtime& runtime);
 
+/// The same, but only if the catalog can be written to without waiting. The first set's rows go to
+/// `unstored` if there is no room for them.
+void store_if_possible(const Store& store, const Derivation& derivation, const Keys& keys,
+                       TrackData& unstored, const Runtime& runtime);
+
 /// Brings `data`, which is of the derivation's first set, up to date, and gives it all these
-/// tracks. What is missing is stored if the catalog can be written to without waiting and has room.
-/// Otherwise it stays in memory.
+/// tracks. What is missing is stored if possible, and otherwise stays in memory.
 void ensure_data(const Store& store, const Derivation& derivation, const Keys& keys,
                  TrackData& data, const Runtime& runtime);
 

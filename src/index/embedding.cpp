@@ -23,11 +23,6 @@ double embedding_work(const Plan& plan) {
   return work;
 }
 
-/// How many tracks fill 64 MiB with vectors of these dimensions.
-std::size_t most_tracks(std::size_t dimensions) {
-  return std::min<std::size_t>((std::size_t{16} << 20) / dimensions, 1 << 15);
-}
-
 Matrix<float> checked_for_overflow(Matrix<float> vectors) {
   if (!is_finite(vectors.values()))
     fail("the model's arithmetic overflows: a vector is not finite");
@@ -58,9 +53,10 @@ Matrix<float> TrackEmbedder::operator()(std::span<const Chroma> tracks) {
 }
 
 Derivation embedding(Plan plan, DataSet set, const Runtime& runtime) {
-  Derivation derivation{{std::move(set)},
-                        embedding_work(plan),
-                        most_tracks(std::max(plan.pooled_dimensions(), plan.dimensions()))};
+  Derivation derivation{
+      {std::move(set)},
+      embedding_work(plan),
+      batch_tracks(sizeof(float) * std::max(plan.pooled_dimensions(), plan.dimensions()))};
   derivation.compute = [embed = std::make_shared<TrackEmbedder>(std::move(plan), runtime)](
                            auto keys, auto tracks) {
     return std::vector{TrackRows::of((*embed)(tracks), {keys.begin(), keys.end()})};
@@ -82,17 +78,17 @@ Derivation embedding(std::span<const Model> models, const Runtime& runtime) {
     chains.push_back(steps.empty() ? nullptr : std::make_shared<OnDevice<Chain>>(runtime, make));
   }
   const auto pool = std::make_shared<TrackEmbedder>(first.pooling(), runtime);
-  return {
-      sets, embedding_work(first), most_tracks(dimensions), [pool, chains](auto keys, auto tracks) {
-        const Matrix<float> pooled = (*pool)(tracks);
-        std::vector<TrackRows> rows;
-        for (const auto& chain : chains) {
-          rows.push_back(
-              TrackRows::of(chain ? checked_for_overflow((*chain)(&Chain::apply, pooled)) : pooled,
-                            {keys.begin(), keys.end()}));
-        }
-        return rows;
-      }};
+  return {sets, embedding_work(first), batch_tracks(sizeof(float) * dimensions),
+          [pool, chains](auto keys, auto tracks) {
+            const Matrix<float> pooled = (*pool)(tracks);
+            std::vector<TrackRows> rows;
+            for (const auto& chain : chains) {
+              rows.push_back(TrackRows::of(
+                  chain ? checked_for_overflow((*chain)(&Chain::apply, pooled)) : pooled,
+                  {keys.begin(), keys.end()}));
+            }
+            return rows;
+          }};
 }
 
 }  // namespace coverseek

@@ -76,7 +76,7 @@ AddReport import_vectors(const Catalog& catalog, const std::string& name, const 
   TrackWriter writer(lock);
   AddReport report;
   std::size_t row = 0;
-  for_each_batch(ids, set.batch_tracks(), runtime, "importing vectors", [&](auto batch) {
+  for_each_batch(ids, batch_tracks(set.row_bytes()), runtime, "importing vectors", [&](auto batch) {
     writer.commit([&] {
       Keys changed;
       std::vector<float> values;

@@ -68,7 +68,7 @@ void copy_data(const Store& source, const DataSet& set, const Keys& keys, const 
     }
     rows[i] = {};
   }
-  for_each_batch(copies, set.batch_tracks(), runtime, "merging vectors", [&](auto some) {
+  for_each_batch(copies, batch_tracks(set.row_bytes()), runtime, "merging vectors", [&](auto some) {
     const auto batch =
         TrackRows::gather(set, some, std::span(rows).subspan(some.data() - copies.data()));
     target.lock.commit([&] { append_data(target.lock, set, batch); });

@@ -59,9 +59,9 @@ void embed_together(const Store& store, std::span<const System> systems, const K
     by_pooling[hash_of(make_plan(system.model().parameters()).pooling())].push_back(system.model());
   }
   for (const auto& [pooling, models] : by_pooling) {
-    if (models.size() == 1 || !WriteLock::attempt(store)) continue;
-    TrackData first(vector_set_of(models[0]));
-    ensure_data(store, embedding(models, runtime), keys, first, runtime);
+    if (models.size() == 1) continue;
+    TrackData unstored(vector_set_of(models[0]));
+    store_if_possible(store, embedding(models, runtime), keys, unstored, runtime);
   }
 }
 

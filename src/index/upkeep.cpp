@@ -5,7 +5,6 @@
 
 #include "base/fail.hpp"
 #include "catalog/recordings.hpp"
-#include "coverseek/compare.hpp"
 
 namespace coverseek {
 namespace fs = std::filesystem;
@@ -18,39 +17,6 @@ std::optional<fs::path> empty_folder_around(fs::path path) {
   std::error_code ignored;
   return fs::is_directory(path, ignored) && fs::is_empty(path, ignored) ? std::optional(path)
                                                                         : std::nullopt;
-}
-
-/// Splits a recording after the oldest of its live chroma that does not sound like the next.
-/// Returns whether there was any.
-bool split_if_unlike(const WriteLock& lock, const std::vector<RecordingTrack>& tracks) {
-  std::vector<std::uint64_t> history;  // the fingerprints, as they first appeared
-  std::vector<Key> live;               // a live track for each, or 0
-  const auto age = [&](const RecordingTrack& track) -> std::size_t {
-    return std::ranges::find(history, track.fingerprint) - history.begin();
-  };
-  for (const RecordingTrack& track : tracks) {
-    if (age(track) == history.size()) history.push_back(track.fingerprint);
-    live.resize(history.size());
-    if (track.live && !track.path.empty()) live[age(track)] = track.key;
-  }
-  for (std::size_t older = 0, newer = 1; newer < live.size(); ++newer) {
-    if (live[newer] == 0) continue;
-    if (live[older] != 0) {
-      const std::vector<Track> both =
-          load_tracks(lock.store(), std::array{live[older], live[newer]});
-      if (compare(both[0], both[1], Runtime({.device = Device::cpu, .threads = 1}))
-              .alignment.verdict != Verdict::copy) {
-        Keys later;
-        for (const RecordingTrack& track : tracks) {
-          if (age(track) > older) later.push_back(track.key);
-        }
-        split_recording(lock, later);
-        return true;
-      }
-    }
-    older = newer;
-  }
-  return false;
 }
 
 }  // namespace
@@ -86,6 +52,8 @@ std::size_t sweep(const WriteLock& lock, const Discovery& found,
                     "`coverseek remove CATALOG FOLDER` drops them",
                     empty_folders.size(), empty_folders.begin()->string()));
   }
+  std::ranges::sort(gone);  // one input folder may lie within another
+  gone.erase(std::ranges::unique(gone).begin(), gone.end());
   std::map<std::string, Keys> lost;
   for (const std::vector<Source>& tracks : tracks_from(lock.store(), gone)) {
     for (const Source& track : tracks) {
@@ -107,26 +75,24 @@ std::size_t sweep(const WriteLock& lock, const Discovery& found,
   return pruned;
 }
 
-void separate_recordings(const WriteLock& lock) {
-  for (bool any_split = true; std::exchange(any_split, false);) {
-    const auto recordings = shared_recordings(lock.store());
-    if (recordings.empty()) return;
-    lock.commit([&] {
-      for (const auto& tracks : recordings) any_split = split_if_unlike(lock, tracks) || any_split;
-    });
-  }
+void settle_replaced_files(const WriteLock& lock, const Keys& doubted, const Runtime& runtime) {
+  const Keys heirs = intersection(settle_changes(lock), doubted);
+  if (heirs.empty()) return;
+  runtime.notice(fmt::format(
+      "{} of the changed files, such as {}, sound unlike what they were; they keep any imported "
+      "vectors until the old music turns up in another file",
+      heirs.size(), track_entries(lock.store(), {heirs.data(), 1})[0].track.id));
 }
 
 void notice_copies(const Store& store, const Discovery& found, bool any_added,
                    const Runtime& runtime) {
   const std::unordered_set<std::string_view> inputs(found.files.begin(), found.files.end());
-  const auto is_input = [&](const RecordingTrack& track) { return inputs.contains(track.path); };
+  const auto is_input = [&](const std::string& path) { return inputs.contains(path); };
   std::vector<std::string> gone, there;
-  for (const auto& tracks : shared_recordings(store)) {
-    if (std::ranges::none_of(tracks, is_input)) continue;
-    for (const RecordingTrack& track : tracks) {
-      if (track.live && !track.path.empty() && !is_input(track))
-        (is_gone(track.path) ? gone : there).push_back(track.path);
+  for (const auto& paths : copied_files(store)) {
+    if (std::ranges::none_of(paths, is_input)) continue;
+    for (const std::string& path : paths) {
+      if (!is_input(path)) (is_gone(path) ? gone : there).push_back(path);
     }
   }
   const auto notice = [&](const std::vector<std::string>& paths, const char* remark) {

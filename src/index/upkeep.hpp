@@ -18,10 +18,9 @@ std::size_t sweep(const WriteLock& lock, const Discovery& found,
                   const std::function<bool(const Source&)>& wanted, bool prune,
                   const Runtime& runtime);
 
-/// A file whose chroma has changed is taken for the same recording as before. If its old chroma
-/// then turns up in another file, and the two do not sound alike, the files were only renumbered.
-/// This undoes those mistakes.
-void separate_recordings(const WriteLock& lock);
+/// Takes the imported vectors from each file that holds other music now, if the old music is in
+/// another file. Gives a note of those of `doubted` that keep theirs.
+void settle_replaced_files(const WriteLock& lock, const Keys& doubted, const Runtime& runtime);
 
 /// Gives a note if tracks of these files have copies elsewhere in the catalog that are gone, or if
 /// `any_added`, that are still there.

@@ -56,9 +56,10 @@ std::vector<std::vector<Neighbour>> Candidates::nearest(std::span<const Query> q
   // It is asked for some rows to spare instead. If the last of those is farther than the k-th, then
   // all that tie with the k-th have been found. Only a very large tie needs the order of all the
   // ids.
-  for (const std::size_t spare : {2, 256, 1}) {
+  using Attempt = std::pair<std::size_t, bool>;
+  for (const auto& [spare, sort_ids] : {Attempt(2, false), Attempt(256, false), Attempt(1, true)}) {
     if (open.empty()) break;
-    if (spare == 1) {
+    if (sort_ids) {
       std::vector<std::uint32_t> order(size());
       for (std::uint32_t place = 0; const std::uint32_t row : labels.rows_by_id())
         order[row] = place++;

@@ -131,16 +131,19 @@ struct ChainFitter {
     TrackEmbedder embed(plan, runtime);
     for (std::size_t round = 0; round < rounds; ++round) {
       for_each_batch(set.keys, 2048, runtime, "embedding copies", [&](auto keys) {
-        const ChromaBatch tracks(store, keys);
-        std::vector<std::vector<Beat>> copies(keys.size());
         const std::uint64_t seed = random.bits();
-        runtime.context().workers().for_each(keys.size(), [&](std::size_t i, std::size_t) {
-          Random own(seed, i);
-          copies[i] = altered_copy(tracks.chroma[i], own);
-          copies[i] = looped(copies[i], std::max(copies[i].size(), plan.window));
-        });
-        const Matrix<float> vectors = embed(std::vector<Chroma>(copies.begin(), copies.end()));
-        next = std::ranges::copy(vectors.values(), next).out;
+        for (std::size_t first = 0; first < keys.size();) {
+          const ChromaBatch tracks(store, keys.subspan(first), batch_beats);
+          std::vector<std::vector<Beat>> copies(tracks.size());
+          runtime.context().workers().for_each(tracks.size(), [&](std::size_t i, std::size_t) {
+            Random own(seed, first + i);
+            copies[i] = altered_copy(tracks.chroma[i], own);
+            copies[i] = looped(copies[i], std::max(copies[i].size(), plan.window));
+          });
+          const Matrix<float> vectors = embed(std::vector<Chroma>(copies.begin(), copies.end()));
+          next = std::ranges::copy(vectors.values(), next).out;
+          first += tracks.size();
+        }
       });
     }
     return all;

@@ -23,6 +23,13 @@ class Recordings : public CatalogTest {
     fs::rename(at("music/" + from + ".npy"), at("music/" + to + ".npy"));
   }
 
+  /// Writes a song, less its last `trimmed` beats.
+  void put(const std::string& name, std::size_t song, std::size_t trimmed = 0) {
+    std::vector<Beat> chroma = performance(song).chroma;
+    chroma.resize(chroma.size() - trimmed);
+    write_text(at("music/" + name + ".npy"), npy_bytes(to_matrix(chroma)));
+  }
+
   /// Each track's imported vector, by its path in music/ without the extension.
   std::map<std::string, float> places() {
     const auto [ids, vectors] = catalog_vectors(catalog, System::choose(catalog, "line"));
@@ -33,11 +40,13 @@ class Recordings : public CatalogTest {
     return found;
   }
 
-  /// Adds these files, with the vectors 1, 2 and so on.
+  /// Adds these files, with the songs and the vectors 1, 2 and so on.
   void start_with(const Names& names) {
     std::vector<std::pair<std::string, float>> line;
-    for (const std::string& name : names)
-      line.emplace_back(file("music/" + name + ".npy", 20), line.size() + 1);
+    for (const std::string& name : names) {
+      line.emplace_back(at("music/" + name + ".npy"), line.size() + 1);
+      put(name, line.size());
+    }
     add_music();
     on_a_line(line);
   }
@@ -63,16 +72,54 @@ TEST_F(Recordings, ANewFileThatTakesAnOldNumberDoesNotTakeItsVector) {
   EXPECT_THAT(places(), ElementsAre(Pair("2", 1), Pair("3", 2)));
 }
 
-TEST_F(Recordings, AnEditedFileKeepsItsVectorBesideItsBackup) {
-  std::vector<Beat> chroma = performance(1).chroma;
-  write_text(at("music/a.npy"), npy_bytes(to_matrix(chroma)));
+TEST_F(Recordings, AnEditedFileKeepsItsVectorBesideItsBackupAndItsCopy) {
+  start_with({"a"});
+  put("backup", 1), put("a", 1, 2), put("0 is read first", 1, 2);
   add_music();
-  on_a_line({{"a", 1}});
-  fs::copy(at("music/a.npy"), at("music/backup.npy"));
-  chroma.pop_back();
-  write_text(at("music/a.npy"), npy_bytes(to_matrix(chroma)));
+  EXPECT_THAT(places(), ElementsAre(Pair("0 is read first", 1), Pair("a", 1), Pair("backup", 1)));
+}
+
+TEST_F(Recordings, OtherMusicHasAFilesVectorOnlyUntilTheOldMusicTurnsUp) {
+  start_with({"a", "b"});
+  put("a", 7);
   add_music();
-  EXPECT_THAT(places(), ElementsAre(Pair("a", 1), Pair("backup", 1)));
+  EXPECT_THAT(notices, ElementsAre(HasSubstr("a.npy, sound unlike what they were")));
+  EXPECT_THAT(places(), ElementsAre(Pair("a", 1), Pair("b", 2)));
+  put("c", 1);
+  add_music();
+  EXPECT_THAT(places(), ElementsAre(Pair("b", 2), Pair("c", 1)));
+  remove_tracks(catalog, {"c"});
+  EXPECT_THAT(places(), ElementsAre(Pair("b", 2)));
+}
+
+TEST_F(Recordings, OfTwoCopiesThatChangeTheEditedOneKeepsTheVector) {
+  start_with({"a"});
+  put("b", 1);
+  add_music();
+  put("a", 7), put("b", 1, 2);
+  add_music();
+  EXPECT_THAT(places(), ElementsAre(Pair("b", 1)));
+}
+
+TEST_F(Recordings, AFileThatIsOverwrittenWithKnownMusicGivesItNothing) {
+  start_with({"a"});
+  put("b", 7);
+  add_music();
+  put("a", 7), put("c", 8);
+  add_music();
+  on_a_line({{"c", 3}});
+  EXPECT_THAT(places(), ElementsAre(Pair("c", 3)));
+}
+
+TEST_F(Recordings, AnImportWhileAFileIsAwayCostsItNoOtherVector) {
+  start_with({"a", "b"});
+  fs::remove(at("music/a.npy"));
+  add_music({.prune = true});
+  import_vectors(catalog, "other", Names{"a", "b"}, Matrix<float>(2, 1), runtime);
+  put("a", 1);
+  add_music();
+  EXPECT_THAT(places(), ElementsAre(Pair("a", 1), Pair("b", 2)));
+  EXPECT_EQ(catalog_vectors(catalog, System::choose(catalog, "other")).ids.size(), 2);
 }
 
 TEST_F(Recordings, ADriveThatIsAwayCostsNothing) {
@@ -136,7 +183,8 @@ TEST_F(Recordings, AnyHistoryOfTheFilesLeavesEachRecordingItsOwnVector) {
     for (const char* name : {"music", "away"}) fs::remove_all(at(name));
     catalog = Catalog::open_or_create(at(std::to_string(run++)));
     start_with({"keep", "x/0", "x/1", "y/0", "y/1"});
-    // What each file should have. Those in y/ stay listed while that drive is away.
+    // The song of each file, which is also its vector. Those in y/ stay listed while that drive is
+    // away.
     std::map<std::string, float> files{{"x/0", 2}, {"x/1", 3}, {"y/0", 4}, {"y/1", 5}};
     const auto path = [&](const std::string& name) { return at("music/" + name + ".npy"); };
     const auto is_away = [&] { return exists(at("away")); };
@@ -148,7 +196,7 @@ TEST_F(Recordings, AnyHistoryOfTheFilesLeavesEachRecordingItsOwnVector) {
       const std::string from = any_name(), to = any_name();
       const bool has_both = from != to && files.contains(from) && files.contains(to);
       const bool has_from = from != to && files.contains(from);
-      switch (any_between(0, 8)) {
+      switch (any_between(0, 9)) {
         case 0:
           if (!has_from) break;
           rename(from, to);
@@ -177,12 +225,17 @@ TEST_F(Recordings, AnyHistoryOfTheFilesLeavesEachRecordingItsOwnVector) {
           if (is_away() && any_between(0, 1) == 1) fs::create_directory(at("music/y"));
           break;
         case 5:  // a new recording, which has a vector of its own at once
-          if (files.contains(to)) break;
-          file("music/" + to + ".npy", 20);
+          put(to, 100 + steps);
           add_files(catalog, {path(to)});
           on_a_line({{path(to), files[to] = static_cast<float>(100 + steps)}});
           break;
         case 6: add_files(catalog, {at("music/x")}); break;
+        case 7:  // an edit, which can be told only if the file has been added under this name
+          if (!files.contains(from)) break;
+          add_files(catalog, {path(from)});
+          put(from, static_cast<std::size_t>(files[from]), steps);
+          add_files(catalog, {path(from)});
+          break;
         default:
           add_music({.prune = any_between(0, 1) == 1});
           for (const auto found = places(); const auto& [name, place] : files) {

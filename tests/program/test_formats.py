@@ -88,3 +88,18 @@ def test_a_migration_that_fails_changes_nothing(coverseek):
     before = Path("catalog/catalog.sqlite").read_bytes()
     assert "side_rows" in coverseek.error("info", "catalog")
     assert Path("catalog/catalog.sqlite").read_bytes() == before
+
+
+def test_a_reader_of_a_private_copy_follows_the_writer(coverseek):
+    os.mkfifo("list")
+    with open("catalog/writer.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        search = coverseek.start("search", "catalog", "--id", "a", "--only", "list", "--json")
+        with open("list", "w") as names:  # which opens once the search has opened the catalog
+            fcntl.flock(lock, fcntl.LOCK_UN)
+            assert format_on_disk() == 1
+            shards = set(Path("catalog/shards").iterdir())
+            coverseek("synth", "catalog", "--tracks", 30, "--seed", 9)
+            assert shards - set(Path("catalog/shards").iterdir())
+            names.write("a\nb\n")
+    assert len(json.loads(search.communicate(timeout=60)[0])["matches"]) == 1
