@@ -46,6 +46,7 @@ endif()
 sources_of(library align catalog diagnostics index model report search synth train)
 add_library(coverseek_library STATIC ${library}
   input/discovery.cpp
+  input/list_columns.cpp
   input/list_entries.cpp
   input/lists.cpp
   input/other_files.cpp

@@ -25,7 +25,7 @@ echo '{"W_1": {"P_1": {"title": "x"}, "P_2": {}}}' >list/json
 
 for target in "${targets[@]}"; do
   case $target in
-  list) sources=(base/json_groups input/list_entries) ;;
+  list) sources=(base/json_groups input/list_{columns,entries}) ;;
   npy) sources=(chroma/beats) ;;
   model) sources=(backend/{plan,spectrum} model/{make_plan,model_file,recipe}) ;;
   esac

@@ -17,8 +17,8 @@ BestHypothesis align_two(Chroma a, Chroma b, const Runtime& runtime) {
 
 }  // namespace
 
-bool is_copy(Chroma a, Chroma b, const Runtime& runtime) {
-  return explain({a, {}}, {b, {}}, align_two(a, b, runtime), 1).alignment.verdict == Verdict::copy;
+Verdict verdict_on(Chroma a, Chroma b, const Runtime& runtime) {
+  return explain({a, {}}, {b, {}}, align_two(a, b, runtime), 1).alignment.verdict;
 }
 
 Comparison compare(const Track& a, const Track& b, const Runtime& runtime) {

@@ -17,8 +17,8 @@ struct TimedChroma {
 Comparison explain(TimedChroma a, TimedChroma b, const BestHypothesis& best,
                    std::size_t candidates);
 
-/// Whether `compare` would call them copies. It gives no notes, and shows no progress.
-bool is_copy(Chroma a, Chroma b, const Runtime& runtime);
+/// That of `compare`, with no notes and no progress.
+Verdict verdict_on(Chroma a, Chroma b, const Runtime& runtime);
 
 /// Tells the user if a track can only ever score 0.
 void notice_if_featureless(std::string_view name, Chroma chroma, const Runtime& runtime);

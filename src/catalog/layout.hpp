@@ -88,6 +88,7 @@ ALTER TABLE tracks ADD COLUMN album TEXT NOT NULL DEFAULT '';
 ALTER TABLE tracks ADD COLUMN composer TEXT NOT NULL DEFAULT '';
 ALTER TABLE tracks ADD COLUMN isrc TEXT NOT NULL DEFAULT '';
 ALTER TABLE sources ADD COLUMN inode INTEGER;
+ALTER TABLE sources ADD COLUMN inode_changed INTEGER;
 CREATE INDEX retired_by_fingerprint ON tracks (fingerprint, id) WHERE NOT live;
 
 -- What imported vectors follow: see catalog/recordings.hpp.

@@ -209,8 +209,9 @@ Keys find_listed(const Store& store, const Names& names, std::string_view what,
                  const Runtime& runtime) {
   const Keys keys = find_tracks(store, names);
   if (const auto absent = std::ranges::count(keys, 0)) {
-    runtime.notice(
-        fmt::format("{} of the {} {} are not in the catalog", absent, keys.size(), what));
+    runtime.notice(fmt::format("{} of the {} {} are not in the catalog, such as '{}'", absent,
+                               keys.size(), what,
+                               names[std::ranges::find(keys, 0) - keys.begin()]));
   }
   return to_key_set(keys);
 }

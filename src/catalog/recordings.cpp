@@ -52,6 +52,11 @@ std::vector<std::vector<std::string>> copied_files(const Store& store) {
   return recordings;
 }
 
+Key first_of_recording(const Store& store, Key key) {
+  return store.db().number(
+      "SELECT coalesce((SELECT first_track FROM recordings WHERE track = ?1), ?1)", key);
+}
+
 void join_recording(const WriteLock& lock, Key key) {
   const sql::Database& db = lock.store().db();
   const Key twin = db.number(
@@ -63,7 +68,7 @@ void join_recording(const WriteLock& lock, Key key) {
   if (twin == 0) return;
   const auto first_of = [&](Key track) {
     db.run("INSERT OR IGNORE INTO recordings VALUES (?1, ?1)", track);
-    return db.number("SELECT first_track FROM recordings WHERE track = ?", track);
+    return first_of_recording(lock.store(), track);
   };
   const auto [first, other] = std::minmax({first_of(key), first_of(twin)});
   if (first != other)

@@ -5,7 +5,7 @@
 //
 // - Files with the same chroma are one *recording*. A track with no imported vector of its own has
 //   the one that was last imported for its recording.
-// - If there is none, a track that replaced another under the same id has what that one had. Such a
+// - If there is none, the track of a file that has changed has what the old track had. Such a
 //   *change* is doubtful if the two do not sound alike, and is then kept only while the old music
 //   is nowhere else in the catalog.
 
@@ -27,6 +27,9 @@ std::vector<Loan> loans(const Store& store, std::span<const std::span<const Key>
 
 /// The paths of each recording that is in several files.
 std::vector<std::vector<std::string>> copied_files(const Store& store);
+
+/// The oldest track of a track's recording.
+Key first_of_recording(const Store& store, Key key);
 
 /// Inside a `commit`. Makes a track one recording with the files, present or past, that have its
 /// chroma.

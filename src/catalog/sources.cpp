@@ -13,12 +13,12 @@ std::vector<std::vector<Source>> scan_sources(const Store& store, const char* st
   const Snapshot snapshot(store);
   std::vector<std::vector<Source>> sources(wanted.size());
   store.db().scan(statement, wanted, [&](std::size_t i, const sql::Cursor& row) {
-    sources[i].push_back(
-        {row.get<std::string>(1),
-         {row.get<std::int64_t>(2), row.get<std::int64_t>(3), row.get<std::int64_t>(6)},
-         row.get<Key>(7),
-         row.get<std::string>(4),
-         row.get<std::string>(5)});
+    sources[i].push_back({row.get<std::string>(1),
+                          {row.get<std::int64_t>(2), row.get<std::int64_t>(3),
+                           row.get<std::int64_t>(6), row.get<std::int64_t>(8)},
+                          row.get<Key>(7),
+                          row.get<std::string>(4),
+                          row.get<std::string>(5)});
   });
   return sources;
 }
@@ -28,21 +28,25 @@ std::vector<std::vector<Source>> scan_sources(const Store& store, const char* st
 std::optional<Stamp> Stamp::of(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) return {};
-  return Stamp{status.st_size, status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec,
-               static_cast<std::int64_t>(status.st_ino)};
+  const auto nanoseconds = [](timespec time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; };
+  return Stamp{status.st_size, nanoseconds(status.st_mtim),
+               static_cast<std::int64_t>(status.st_ino), nanoseconds(status.st_ctim)};
 }
 
 bool is_gone(const std::string& path) {
   return !Stamp::of(path) && (errno == ENOENT || errno == ENOTDIR);
 }
 
+bool has_left(const std::string& path) {
+  return Stamp::of(path) ? path_id(path) != path : is_gone(path);
+}
+
 std::vector<std::vector<Source>> tracks_from(const Store& store,
                                              std::span<const std::string> paths) {
   return scan_sources(
       store,
-      "SELECT path, path, size, modified, id, front_end, inode, track FROM sources CROSS JOIN "
-      "tracks ON key = track "
-      "WHERE path >= ? ORDER BY path",
+      "SELECT path, path, size, modified, id, front_end, inode, track, inode_changed "
+      "FROM sources CROSS JOIN tracks ON key = track WHERE path >= ? ORDER BY path",
       paths);
 }
 
@@ -50,8 +54,8 @@ std::vector<std::vector<Source>> files_of(const Store& store, std::span<const Ke
   return scan_sources(
       store,
       "SELECT track, path, size, modified * (NOT EXISTS "
-      "(SELECT 1 FROM sources WHERE path = own.path AND track != own.track)), '', '', inode, track "
-      "FROM sources AS own WHERE track >= ? ORDER BY track",
+      "(SELECT 1 FROM sources WHERE path = own.path AND track != own.track)), "
+      "'', '', inode, track, inode_changed FROM sources AS own WHERE track >= ? ORDER BY track",
       keys);
 }
 

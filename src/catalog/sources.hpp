@@ -15,9 +15,12 @@ namespace coverseek {
 struct Stamp {
   std::int64_t size = 0;
   std::int64_t modified = 0;
-  /// It tells apart files that are alike in the other two. It says nothing by itself, as some file
-  /// systems number their files anew at each mount.
+  /// These tell apart files that are alike in the first two. They say little by themselves, as they
+  /// change with a file's permissions, and on some file systems at each mount.
   std::int64_t inode = 0;
+  std::int64_t inode_changed = 0;
+
+  bool operator==(const Stamp&) const = default;
 
   /// Empty if the file cannot be reached.
   static std::optional<Stamp> of(const std::string& path);
@@ -28,6 +31,9 @@ struct Stamp {
 
 /// True only if the system says that there is no such file, and not if it cannot tell.
 bool is_gone(const std::string& path);
+
+/// Whether a file of the catalog is gone, or is now reached through a link to another folder.
+bool has_left(const std::string& path);
 
 /// One track of one file.
 struct Source {

@@ -20,11 +20,12 @@ std::string_view stem_of(std::string_view id, bool id_is_path) {
 
 }  // namespace
 
-TrackWriter::TrackWriter(const WriteLock& lock, SoundAlike sound_alike)
+TrackWriter::TrackWriter(const WriteLock& lock, Judge judge)
     : lock_(lock),
       db_(lock.store().db()),
-      sound_alike_(std::move(sound_alike)),
-      first_new_key_(db_.number("SELECT max(key) FROM tracks") + 1) {}
+      judge_(std::move(judge)),
+      first_new_key_(db_.number("SELECT max(key) FROM tracks") + 1),
+      has_imports_(db_.number("SELECT count(*) FROM data_sets WHERE imported") > 0) {}
 
 Keys TrackWriter::commit(const std::function<void()>& change) {
   staged_.clear();
@@ -78,8 +79,9 @@ TrackWriter::Placement TrackWriter::copy(const Track& track, const std::vector<S
   const bool id_is_path = std::ranges::find(files, track.id, &Source::path) != files.end();
   const Placement placement = place(track, "", id_is_path);
   for (const Source& file : files) {
-    db_.run("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, nullif(?, 0), ?)", file.path,
-            placement.key, file.stamp.size, file.stamp.modified, file.stamp.inode);
+    db_.run("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, nullif(?, 0), ?, ?)", file.path,
+            placement.key, file.stamp.size, file.stamp.modified, file.stamp.inode,
+            file.stamp.inode_changed);
   }
   return placement;
 }
@@ -121,22 +123,38 @@ TrackWriter::Placement TrackWriter::place(const Track& track, const std::string&
     key = staged_.emplace_back(insert(track, id_is_path));
   }
   if (id_is_path) join_recording(lock_, key);
-  if (holder != 0) hand_down(holder, key, track.chroma, id_is_path);
+  if (has_imports_ && holder != 0) hand_down(holder, key, track, id_is_path);
+  if (has_imports_ && holder == 0 && id_is_path && key >= first_new_key_)
+    hand_down_from_original(key, track);
   return {key, outcome};
 }
 
-/// Lets a track have the imported vectors of the one that it replaced, unless it is other music
-/// that the catalog already knew.
-void TrackWriter::hand_down(Key old_track, Key new_track, Chroma chroma, bool id_is_path) {
-  if (db_.number("SELECT count(*) FROM data_sets WHERE imported") == 0) return;
-  const bool doubtful =
-      id_is_path &&
-      !sound_alike_(stored(track_entries(lock_.store(), {&old_track, 1})[0]).first, chroma);
-  const Key first = db_.number(
-      "SELECT coalesce((SELECT first_track FROM recordings WHERE track = ?1), ?1)", new_track);
-  if (doubtful && first < first_new_key_) return;
-  record_change(lock_, old_track, new_track, doubtful);
-  if (doubtful) doubted_.push_back(new_track);
+/// Decides whether a track gets the imported vectors of the one that it replaced.
+void TrackWriter::hand_down(Key old_track, Key new_track, const Track& track, bool id_is_path) {
+  const TrackEntry old = track_entries(lock_.store(), {&old_track, 1})[0];
+  const Verdict verdict = id_is_path ? judge_(stored(old).first, track.chroma) : Verdict::copy;
+  if (verdict == Verdict::copy) return record_change(lock_, old_track, new_track, false);
+
+  const bool is_known_music = first_of_recording(lock_.store(), new_track) < first_new_key_;
+  const bool is_other_music = verdict == Verdict::none && other_files_.contains(track.id) &&
+                              old.track.front_end == track.front_end;
+  if (is_known_music || is_other_music) return displaced_.push_back(old_track);
+  record_change(lock_, old_track, new_track, true);
+  doubted_.push_back(new_track);
+}
+
+/// A new file may have been converted from one that is gone, such as a.opus from a.flac.
+void TrackWriter::hand_down_from_original(Key new_track, const Track& track) {
+  const std::string name(without_extension(track.id));
+  const Keys keys = db_.column<Key>(  // '/' is the byte after '.'
+      "SELECT key FROM tracks WHERE live AND id > ? AND id < ? AND beats > 0", name + '.',
+      name + '/');
+  for (auto key = keys.begin(); const TrackEntry& old : track_entries(lock_.store(), keys)) {
+    if (without_extension(old.track.id) == name && is_gone(old.track.id) &&
+        judge_(stored(old).first, track.chroma) == Verdict::copy)
+      record_change(lock_, *key, new_track, false);
+    ++key;
+  }
 }
 
 std::pair<Chroma, std::span<const float>> TrackWriter::stored(const TrackEntry& entry) {
@@ -150,7 +168,7 @@ void TrackWriter::check_replaceable(Key key, const Track& old, const Track& trac
                                     const std::string& source) const {
   const auto paths = db_.column<std::string>("SELECT path FROM sources WHERE track = ?", key);
   const bool same_file = std::ranges::find(paths, source) != paths.end();
-  const bool file_replaced = !paths.empty() && std::ranges::all_of(paths, is_gone);
+  const bool file_replaced = !paths.empty() && std::ranges::all_of(paths, has_left);
   const bool other_feature =
       old.front_end != track.front_end && feature_of(old.front_end) && feature_of(track.front_end);
   if (!source.empty() && (same_file || file_replaced || other_feature)) return;
@@ -184,14 +202,14 @@ Key TrackWriter::row_of_moved_file(std::uint64_t content) {
     while (row.next()) {
       known = movable_.try_emplace(content).first;
       const auto path = row.get<std::string>(1);
-      if (changing_.contains(path) || is_gone(path))
+      if (changing_.contains(path) || has_left(path))
         known->second.emplace_back(row.get<Key>(0), path);
     }
   }
   while (known != movable_.end() && !known->second.empty()) {
     const auto [key, path] = known->second.back();
     known->second.pop_back();
-    if (key_of(lock_.store(), path) == key && (changing_.contains(path) || is_gone(path)))
+    if (key_of(lock_.store(), path) == key && (changing_.contains(path) || has_left(path)))
       return key;
   }
   return 0;
@@ -222,7 +240,7 @@ bool TrackWriter::refresh(Key key, const Track& track, bool id_is_path) {
 /// Returns whether there were any.
 bool TrackWriter::drop_gone_sources(Key key) {
   auto paths = db_.column<std::string>("SELECT path FROM sources WHERE track = ?", key);
-  std::erase_if(paths, std::not_fn(is_gone));
+  std::erase_if(paths, std::not_fn(has_left));
   for (const std::string& path : paths) {
     db_.run("DELETE FROM sources WHERE path = ? AND track = ?", path, key);
   }
@@ -253,8 +271,8 @@ std::size_t TrackWriter::stage_chroma(const Track& track) {
 void TrackWriter::finish_file(const std::string& path, Stamp stamp) {
   unlink(path,
          db_.column<Key>("SELECT track FROM sources WHERE path = ? AND size IS NOT NULL", path));
-  db_.run("UPDATE sources SET size = ?, modified = ?, inode = ? WHERE path = ?", stamp.size,
-          stamp.modified, stamp.inode, path);
+  db_.run("UPDATE sources SET size = ?, modified = ?, inode = ?, inode_changed = ? WHERE path = ?",
+          stamp.size, stamp.modified, stamp.inode, stamp.inode_changed, path);
 }
 
 std::size_t TrackWriter::forget_file(const std::string& path) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "catalog/sources.hpp"
+#include "coverseek/compare.hpp"
 #include "coverseek/error.hpp"
 
 namespace coverseek {
@@ -23,10 +24,10 @@ class TrackWriter {
   };
 
   using IdOfFile = std::string_view (*)(std::string_view path);
-  using SoundAlike = std::function<bool(Chroma, Chroma)>;
+  using Judge = std::function<Verdict(Chroma, Chroma)>;
 
-  /// Only a writer that replaces the chroma of files needs `sound_alike`.
-  explicit TrackWriter(const WriteLock& lock, SoundAlike sound_alike = {});
+  /// Only a writer that puts files needs a `judge`, to tell an edit from other music.
+  explicit TrackWriter(const WriteLock& lock, Judge judge = {});
 
   /// Commits what `change` does by the functions below, with the new chroma in one shard.
   /// Returns the tracks that have new chroma.
@@ -45,7 +46,11 @@ class TrackWriter {
   void expect_files(std::span<const std::string> paths, IdOfFile id_of, const Runtime& runtime);
 
   /// This file has changed and is about to be put, so its old chroma may turn up in another first.
-  void expect_change(const std::string& path) { changing_.insert(path); }
+  /// It is another file if it was put in the old one's place, and not written over it.
+  void expect_change(const std::string& path, bool is_another_file) {
+    changing_.insert(path);
+    if (is_another_file) other_files_.insert(path);
+  }
 
   /// Notes that all of a file's tracks have been put. Retires those that it used to hold.
   void finish_file(const std::string& path, Stamp stamp);
@@ -59,6 +64,8 @@ class TrackWriter {
 
   /// The new tracks of this writer's doubtful changes: see catalog/recordings.hpp.
   [[nodiscard]] Keys doubted() const { return to_key_set(doubted_); }
+  /// The tracks whose ids this writer gave to other music, without their imported vectors.
+  [[nodiscard]] Keys displaced() const { return to_key_set(displaced_); }
 
  private:
   Placement place(const Track& track, const std::string& source, bool id_is_path);
@@ -67,7 +74,8 @@ class TrackWriter {
   Key row_to_reuse(const Track& track, std::uint64_t content, const std::string& source,
                    bool id_is_path);
   Key row_of_moved_file(std::uint64_t content);
-  void hand_down(Key old_track, Key new_track, Chroma chroma, bool id_is_path);
+  void hand_down(Key old_track, Key new_track, const Track& track, bool id_is_path);
+  void hand_down_from_original(Key new_track, const Track& track);
   std::pair<Chroma, std::span<const float>> stored(const TrackEntry& entry);
   Key insert(const Track& track, bool id_is_path);
   bool refresh(Key key, const Track& track, bool id_is_path);
@@ -76,9 +84,12 @@ class TrackWriter {
 
   const WriteLock& lock_;
   const sql::Database& db_;
-  SoundAlike sound_alike_;
+  Judge judge_;
   Key first_new_key_;
+  bool has_imports_;
   Keys doubted_;
+  Keys displaced_;
+  std::unordered_set<std::string> other_files_;
   std::unordered_set<std::string> changing_;  // those not put yet
   std::unordered_set<Key> retired_;           // by this writer
   /// By fingerprint, the tracks whose files may have moved, with those files.

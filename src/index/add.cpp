@@ -99,7 +99,7 @@ class FileAdder : public Adder {
                        if (!is_wanted(some[i]) && !may_hold_other_tracks(some[i])) continue;
                        const auto is_current = [&](const Source& track) {
                          return track.stamp.size_and_time() == stamp->size_and_time() &&
-                                (track.stamp.inode == stamp->inode || !is_ambiguous(*stamp)) &&
+                                (track.stamp == *stamp || !is_ambiguous(*stamp)) &&
                                 feature_of(track.front_end).value_or(feature_) == feature_;
                        };
                        if (!known[i].empty() && std::ranges::all_of(known[i], is_current)) {
@@ -109,7 +109,9 @@ class FileAdder : public Adder {
                        }
                        paths_.push_back(some[i]);
                        stamps_.push_back(*stamp);
-                       if (!known[i].empty()) writer.expect_change(some[i]);
+                       if (known[i].empty()) continue;
+                       const std::int64_t inode = known[i][0].stamp.inode;
+                       writer.expect_change(some[i], inode != 0 && inode != stamp->inode);
                      }
                    });
   }
@@ -183,7 +185,7 @@ AddReport add_files(const Catalog& catalog, const Paths& inputs, const AddOption
   }
 
   adder.add(found.files, options.only);
-  settle_replaced_files(adder.lock, adder.writer.doubted(), runtime);
+  settle_replaced_files(adder.lock, adder.writer, runtime);
   adder.catch_up();
   report.pruned = sweep(adder.lock, found, std::bind_front(&FileAdder::may_touch, &adder),
                         options.prune, runtime);

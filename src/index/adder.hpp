@@ -44,7 +44,7 @@ class Adder {
   }
 
   const WriteLock lock;
-  TrackWriter writer{lock, [this](Chroma a, Chroma b) { return is_copy(a, b, runtime_); }};
+  TrackWriter writer{lock, [this](Chroma a, Chroma b) { return verdict_on(a, b, runtime_); }};
   AddReport report;
 
  private:

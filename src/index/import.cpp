@@ -22,8 +22,8 @@ void check_dimensions(std::size_t dimensions) {
 
 void check_name(const std::string& name) {
   const auto methods = Recipe::methods();
-  if (name.empty() || name.find(',') != name.npos ||
-      std::ranges::find(methods, name) != methods.end()) {
+  if (name.empty()) fail<UsageError>("imported vectors need a name");
+  if (name.find(',') != name.npos || std::ranges::find(methods, name) != methods.end()) {
     fail<UsageError>("imported vectors cannot be named '{}', which would read as a recipe", name);
   }
 }
@@ -40,6 +40,23 @@ Keys tracks_of_rows(const Store& store, const Names& ids) {
     if (first != row) fail("rows {} and {} are both for the track '{}'", first, row, ids[row]);
   }
   return keys;
+}
+
+/// A name means the track that the catalog has under it, which need not be what is in the file now.
+void notice_changed_files(const Store& store, const Keys& keys, const Runtime& runtime) {
+  Names changed;
+  for (const std::vector<Source>& files : files_of(store, to_key_set(keys))) {
+    for (const Source& file : files) {
+      if (file_kind(file.path) == FileKind::hdf5) continue;  // whose tracks have their own ids
+      if (Stamp::of(file.path).value_or(file.stamp).size_and_time() != file.stamp.size_and_time())
+        changed.push_back(file.path);
+    }
+  }
+  if (changed.empty()) return;
+  runtime.notice(fmt::format(
+      "{} of the files, such as {}, have changed since they were added, and the vectors go to the "
+      "music that they held then; if that is wrong, add them and import again",
+      changed.size(), changed[0]));
 }
 
 }  // namespace
@@ -72,6 +89,8 @@ AddReport import_vectors(const Catalog& catalog, const std::string& name, const 
         "{} of the {} ids, such as '{}', name no track, and become tracks without chroma",
         std::ranges::count(keys, 0), keys.size(), ids[stranger - keys.begin()]));
   }
+
+  notice_changed_files(lock.store(), keys, runtime);
 
   TrackWriter writer(lock);
   AddReport report;

@@ -40,7 +40,7 @@ std::size_t sweep(const WriteLock& lock, const Discovery& found,
   std::set<fs::path> empty_folders;
   for (const std::string& folder : found.folders) {
     for (const std::string& path : files_under(lock.store(), folder)) {
-      if (present.contains(path) || !is_gone(path)) continue;
+      if (present.contains(path) || !has_left(path)) continue;
       const auto empty = empty_folder_around(path);
       empty ? void(empty_folders.insert(*empty)) : gone.push_back(path);
     }
@@ -75,13 +75,19 @@ std::size_t sweep(const WriteLock& lock, const Discovery& found,
   return pruned;
 }
 
-void settle_replaced_files(const WriteLock& lock, const Keys& doubted, const Runtime& runtime) {
-  const Keys heirs = intersection(settle_changes(lock), doubted);
-  if (heirs.empty()) return;
-  runtime.notice(fmt::format(
-      "{} of the changed files, such as {}, sound unlike what they were; they keep any imported "
-      "vectors until the old music turns up in another file",
-      heirs.size(), track_entries(lock.store(), {heirs.data(), 1})[0].track.id));
+void settle_replaced_files(const WriteLock& lock, const TrackWriter& writer,
+                           const Runtime& runtime) {
+  const auto notice = [&](const Keys& keys, const char* remark) {
+    if (keys.empty()) return;
+    runtime.notice(fmt::format("{} of the changed files, such as {}, {}", keys.size(),
+                               track_entries(lock.store(), {keys.data(), 1})[0].track.id, remark));
+  };
+  notice(intersection(settle_changes(lock), writer.doubted()),
+         "sound unlike what they were; they keep any imported vectors until the old music turns up "
+         "in another file");
+  if (writer.displaced().empty()) return;
+  notice(difference(writer.displaced(), live_keys(lock.store())),
+         "are other music now; any imported vectors stay with the old music, and return with it");
 }
 
 void notice_copies(const Store& store, const Discovery& found, bool any_added,
@@ -96,11 +102,11 @@ void notice_copies(const Store& store, const Discovery& found, bool any_added,
     }
   }
   const auto notice = [&](const std::vector<std::string>& paths, const char* remark) {
-    runtime.notice(
-        fmt::format("{} other tracks of the catalog, such as {}, are copies of these{}; `coverseek "
-                    "remove CATALOG FOLDER` "
-                    "drops a folder's tracks",
-                    paths.size(), paths[0], remark));
+    runtime.notice(fmt::format(
+        "{} of the catalog's other tracks, such as {}, are copies of these{}; `coverseek "
+        "remove CATALOG FOLDER` "
+        "drops a folder's tracks",
+        paths.size(), paths[0], remark));
   };
   if (!gone.empty()) notice(gone, ", and their files are gone");
   if (!there.empty() && any_added) notice(there, "");

@@ -19,8 +19,9 @@ std::size_t sweep(const WriteLock& lock, const Discovery& found,
                   const Runtime& runtime);
 
 /// Takes the imported vectors from each file that holds other music now, if the old music is in
-/// another file. Gives a note of those of `doubted` that keep theirs.
-void settle_replaced_files(const WriteLock& lock, const Keys& doubted, const Runtime& runtime);
+/// another file. Gives notes of the files that `writer` found to be unlike what they were.
+void settle_replaced_files(const WriteLock& lock, const TrackWriter& writer,
+                           const Runtime& runtime);
 
 /// Gives a note if tracks of these files have copies elsewhere in the catalog that are gone, or if
 /// `any_added`, that are still there.

@@ -1,84 +1,23 @@
 #include "input/list_entries.hpp"
 
-#include <array>
 #include <optional>
-#include <set>
 #include <span>
-#include <unordered_set>
 
 #include "base/csv.hpp"
 #include "base/fail.hpp"
 #include "base/json_groups.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "input/list_columns.hpp"
 
 namespace coverseek {
 namespace {
 
 using Entries = std::vector<ListEntry>;
-using Fields = std::vector<std::string>;
 
 /// A table's header is looked for in this many lines: a title and notes may stand above it.
 constexpr std::size_t header_lines = 50;
-constexpr char delimiters[] = {',', ';', '\t', '|'};
 constexpr std::string_view shs_separator = "<SEP>";
-
-// The names of columns, as `column_name` spells them. Of several in a header, the earliest here
-// wins. A song or a title is the track only if no other column is, and else may be the work.
-constexpr std::string_view track_columns =
-    "trackid path filepath trackpath audiopath fullpath file filename audiofile performanceid "
-    "perfid recordingid versionid coverid tid track recording performance version cover audio id "
-    "trackname name tracks files paths ids songid song title";
-constexpr std::string_view work_columns =
-    "workid cliqueid clique work compositionid composition groupid group setid songid song "
-    "worktitle workname songtitle songname label title";
-
-/// "Track ID", "track-id" and "trackId" are all "trackid".
-std::string column_name(std::string_view field) {
-  std::string name = folded(field);
-  std::erase_if(name,
-                [](char c) { return std::string_view(" _-.#*:\n").find(c) != std::string::npos; });
-  return name;
-}
-
-/// The column that has the earliest of `names`, other than column `taken`.
-std::optional<std::size_t> find_column(const Fields& fields, std::string_view names,
-                                       std::optional<std::size_t> taken = {}) {
-  Fields spelled(fields.size());
-  std::ranges::transform(fields, spelled.begin(), column_name);
-  if (taken) spelled[*taken].clear();
-  for (const std::string_view name : split(names, ' ')) {
-    const auto found = std::ranges::find(spelled, name);
-    if (found != spelled.end()) return found - spelled.begin();
-  }
-  return {};
-}
-
-struct Header {
-  std::size_t line;
-  char delimiter;
-  Fields fields;
-  std::size_t track;
-  std::optional<std::size_t> work;
-
-  [[nodiscard]] bool has_track_id() const { return column_name(fields[track]) == "trackid"; }
-  /// "Version" alone could be a track's name, but "track_id" or "song,version" could not.
-  [[nodiscard]] bool is_certain() const { return work || has_track_id(); }
-};
-
-std::optional<Header> parse_header(std::string_view line, std::size_t number) {
-  for (const char delimiter : delimiters) {
-    CsvReader row(line, delimiter);
-    if (!row.next()) break;
-    // Alone, these are more likely to name a track, such as cover.mp3.
-    if (row.fields().size() == 1 && find_column(row.fields(), "audio cover song title")) continue;
-    if (const auto track = find_column(row.fields(), track_columns)) {
-      return Header{number, delimiter, row.fields(), *track,
-                    find_column(row.fields(), work_columns, track)};
-    }
-  }
-  return {};
-}
 
 /// "# covers" and a playlist's "#EXTINF" are comments, but "#9 Dream" is a name.
 bool is_remark(std::string_view line) {
@@ -99,30 +38,6 @@ std::string abridged(std::string_view line) {
   std::size_t end = longest;
   while (!first_character(line.substr(end)) && end > 0) --end;
   return fmt::format("{}…", line.substr(0, end));
-}
-
-/// Which of two columns with no header has the works, if the data shows it: a
-/// work has several tracks, and a track has one work. Files are never works, so a list of pairs of
-/// recordings is not mistaken for this.
-std::optional<std::size_t> find_work_column(
-    const std::vector<std::pair<Fields, std::size_t>>& rows) {
-  std::set<Fields> distinct;
-  for (const auto& [fields, line] : rows) {
-    if (fields.size() != 2 || fields[0].empty() || fields[1].empty()) return {};
-    distinct.insert({normalized(fields[0]), normalized(fields[1])});
-  }
-  std::array<bool, 2> repeats{};
-  std::array<bool, 2> has_only_files{true, true};
-  for (const std::size_t column : {0, 1}) {
-    std::unordered_set<std::string> seen;
-    for (const Fields& fields : distinct) {
-      repeats[column] |= !seen.insert(folded(fields[column])).second;
-      has_only_files[column] &= file_kind(fields[column]) != FileKind::other;
-    }
-  }
-  const std::size_t work = repeats[0] ? 0 : 1;
-  if (repeats[0] == repeats[1] || has_only_files[work]) return {};
-  return work;
 }
 
 /// Tells the format of one list, and reads it.
@@ -399,6 +314,19 @@ class ListParser {
       if (!is_blank(number) && !is_comment(number)) entries.push_back({line(number), "", number});
     }
     note_comments();
+    // A spreadsheet ends every line with the delimiters of any column that was once in use.
+    for (const char delimiter : {',', ';'}) {
+      const auto is_padded = [&](const ListEntry& one) {
+        return trimmed(lines_[one.line - 1]).ends_with(delimiter);
+      };
+      if (entries.empty() || !std::ranges::all_of(entries, is_padded)) continue;
+      notes_.push_back(
+          fmt::format("every line ends in '{}', which is taken for an empty column", delimiter));
+      for (ListEntry& one : entries) {
+        const std::string_view text = trimmed(lines_[one.line - 1]);
+        one.track = unquoted(text.substr(0, text.find_last_not_of(delimiter) + 1));
+      }
+    }
     return entries;
   }
 

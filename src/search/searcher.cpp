@@ -30,9 +30,15 @@ class Searcher::State {
   /// The same searcher on the catalog as it is now, or null if that has not changed.
   [[nodiscard]] std::unique_ptr<State> successor() const {
     if (store_.version() == version_) return nullptr;
-    auto next = std::make_unique<State>(Catalog::open(store_.folder()), system_, only_, runtime_);
+    const Catalog catalog = Catalog::open(store_.folder());
+    const auto [metric, rerank] = system_.settings();
+    // Vectors may have been imported anew, with other dimensions.
+    const System system = system_.is_imported()
+                              ? System::choose(catalog, system_.name()).with({metric, rerank})
+                              : system_;
+    auto next = std::make_unique<State>(catalog, system, only_, runtime_);
     // A catalog that was replaced by another gives its keys to other tracks.
-    if (!store_.version().replaced)
+    if (!store_.version().replaced && !system.is_imported())
       next->earlier_ = ranker_ ? std::optional(ranker_->candidates.vectors.data()) : earlier_;
     next->front_ends_seen_ = front_ends_seen_;
     return next;

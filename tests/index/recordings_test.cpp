@@ -1,5 +1,7 @@
 // Imported vectors stay with their music, whatever happens to the files.
 
+#include <thread>
+
 #include "support/fixtures.hpp"
 #include "support/property.hpp"
 #include "support/songs.hpp"
@@ -53,9 +55,9 @@ class Recordings : public CatalogTest {
 };
 
 TEST_F(Recordings, SwappedFilesKeepAllTheirVectors) {
-  start_with({"a", "b"});
-  fs::last_write_time(at("music/a.npy"), fs::last_write_time(at("music/b.npy")));
+  fs::last_write_time(file("music/a.npy"), fs::last_write_time(file("music/b.npy")));
   add_music();
+  on_a_line({{"a", 1}, {"b", 2}});
   const Model small(Recipe::parse("ftm,window=8"));
   embed(catalog, small);
   rename("a", "t"), rename("b", "a"), rename("t", "b");
@@ -90,6 +92,76 @@ TEST_F(Recordings, OtherMusicHasAFilesVectorOnlyUntilTheOldMusicTurnsUp) {
   EXPECT_THAT(places(), ElementsAre(Pair("b", 2), Pair("c", 1)));
   remove_tracks(catalog, {"c"});
   EXPECT_THAT(places(), ElementsAre(Pair("b", 2)));
+}
+
+TEST_F(Recordings, AnotherDriveAtTheSamePlaceGetsNoVectors) {
+  start_with({"a", "drive/01"});
+  fs::rename(at("music/drive"), at("drive"));
+  put("drive/01", 7);
+  add_music();
+  EXPECT_THAT(notices, ElementsAre(HasSubstr("01.npy, are other music now")));
+  EXPECT_THAT(places(), ElementsAre(Pair("a", 1)));
+  fs::remove_all(at("music/drive"));
+  fs::rename(at("drive"), at("music/drive"));
+  add_music();
+  EXPECT_THAT(places(), ElementsAre(Pair("a", 1), Pair("drive/01", 2)));
+}
+
+TEST_F(Recordings, AConvertedFileKeepsItsVector) {
+  start_with({"a", "b"});
+  put("a", 1, 2), put("b", 7);
+  for (const std::string name : {"music/a", "music/b"})
+    fs::rename(at(name + ".npy"), at(name + ".NPY"));
+  EXPECT_EQ(add_music({.prune = true}).pruned, 2);
+  EXPECT_THAT(places(), ElementsAre(Pair("a", 1)));
+}
+
+TEST_F(Recordings, AFolderThatLeftALinkBehindHasMoved) {
+  start_with({"old/a", "old/b"});
+  fs::rename(at("music/old"), at("music/new"));
+  fs::create_directory_symlink("new", at("music/old"));
+  EXPECT_EQ(add_music().moved, 2);
+  EXPECT_THAT(places(), ElementsAre(Pair("new/a", 1), Pair("new/b", 2)));
+}
+
+TEST_F(Recordings, AFileOfTheSameSizeAndTimeIsToldFromTheOneThatItOverwrote) {
+  const fs::path a = file("music/a.npy"), b = file("music/b.npy");
+  fs::last_write_time(a, fs::last_write_time(b));
+  add_music();
+  on_a_line({{"a", 1}, {"b", 2}});
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));  // the file system's clock is coarse
+  fs::copy(b, a, fs::copy_options::overwrite_existing);
+  fs::last_write_time(a, fs::last_write_time(b));
+  add_music();
+  EXPECT_THAT(places(), ElementsAre(Pair("a", 2), Pair("b", 2)));
+}
+
+TEST_F(Recordings, AFileThatReturnsThroughAMergeHasItsVector) {
+  start_with({"a", "b"});
+  rename("b", "c");
+  remove_tracks(catalog, {"b"});
+  const Catalog part = Catalog::open_or_create(at("part"));
+  add_files(part, {at("music/c.npy")});
+  merge(catalog, part);
+  EXPECT_THAT(places(), ElementsAre(Pair("a", 1), Pair("c", 2)));
+}
+
+TEST_F(Recordings, AnImportSaysThatItsFilesHaveChanged) {
+  start_with({"a"});
+  put("a", 7, 2);
+  on_a_line({{"a", 1}});
+  EXPECT_THAT(notices, ElementsAre(HasSubstr("a.npy, have changed since they were added")));
+}
+
+TEST_F(Recordings, ASearcherFollowsASetThatIsImportedAnew) {
+  start_with({"a", "b"});
+  Searcher searcher(catalog, System::choose(catalog, "line"));
+  remove_vectors(catalog, "line");
+  import_vectors(catalog, "line", Names{"a", "b"}, Matrix<float>(2, 3));
+  std::size_t matches = 0;
+  searcher.search_vectors(Matrix<float>(1, 3), 5,
+                          [&](const Answer& answer) { matches += answer.matches.size(); });
+  EXPECT_EQ(matches, 2);
 }
 
 TEST_F(Recordings, OfTwoCopiesThatChangeTheEditedOneKeepsTheVector) {

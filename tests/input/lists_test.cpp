@@ -159,6 +159,7 @@ TEST_F(Lists, LinesThatGiveNoEntryAreNoted) {
   for (const auto& [text, note] :
        {std::pair{"a\n# 1 Crush\nb\n# more\n",
                   "line 2 ('# 1 Crush') and 1 more are taken for comments"},
+        {"a,,\n\"b\",,\n", "every line ends in ','"},
         {"#EXTM3U\na\nb\n", "line 1 ('#EXTM3U')"},
         {"path\na\nb\n", "line 1 ('path') is taken for a header"},
         {"x\ntrack_id\na\nb\n", "line 1 ('x') is taken for a title"},

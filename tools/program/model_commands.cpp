@@ -96,10 +96,12 @@ ExitStatus run_embed(const Arguments& arguments, const Runtime& runtime) {
   if (report.cached > 0)
     text += fmt::format("; {} already had a vector", fmt::group_digits(report.cached));
   if (report.dropped > 0) {
-    text += fmt::format("; left out {} {}", counted(report.dropped, "track"),
-                        system.is_imported() ? "with no vector"
-                                             : fmt::format("of under {} beats",
-                                                           system.model().recipe().least_beats()));
+    text +=
+        fmt::format("; left out {} {}", counted(report.dropped, "track"),
+                    system.is_imported() ? "with no vector"
+                    : system.model().recipe().least_beats() == 1
+                        ? "with no chroma"
+                        : fmt::format("of under {} beats", system.model().recipe().least_beats()));
   }
   print_result({{"embedded", report.embedded},
                 {"cached", report.cached},
