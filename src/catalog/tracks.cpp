@@ -30,6 +30,10 @@ Keys live_keys(const Store& store, std::size_t least_beats) {
   return keys;
 }
 
+Keys retired_keys(const Store& store) {
+  return store.db().column<Key>("SELECT key FROM tracks WHERE NOT live ORDER BY key");
+}
+
 Keys intersection(const Keys& a, const Keys& b) {
   Keys both;
   std::ranges::set_intersection(a, b, std::back_inserter(both));

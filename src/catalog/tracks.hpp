@@ -22,6 +22,9 @@ using Keys = std::vector<Key>;
 /// are left out have to be read.
 Keys live_keys(const Store& store, std::size_t least_beats = 0);
 
+/// The tracks that were removed or replaced.
+Keys retired_keys(const Store& store);
+
 /// Where `key` is in `keys`, or would be.
 inline std::size_t position(std::span<const Key> keys, Key key) {
   return std::ranges::lower_bound(keys, key) - keys.begin();

@@ -1,5 +1,7 @@
 #include "coverseek/maintain.hpp"
 
+#include <unordered_set>
+
 #include "backend/context.hpp"
 #include "base/fail.hpp"
 #include "catalog/names.hpp"
@@ -50,6 +52,22 @@ Keys copy_tracks(const Store& source, const Keys& keys, Adder& target, const Run
     progress.reach(copies.size());
   }
   return copies;
+}
+
+/// Removed tracks are not merged, although they may only be on a drive that is away.
+void notice_vectors_left_behind(const Store& source, const DataSet& set, const Keys& live,
+                                const Runtime& runtime) {
+  const Keys removed = retired_keys(source);
+  if (!set.imported || removed.empty()) return;
+  const TrackData data(source, set);
+  const std::vector<const float*> merged = data.vectors_of(live), left = data.vectors_of(removed);
+  std::unordered_set<const float*> lost(left.begin(), left.end());
+  lost.erase(nullptr);
+  for (const float* vector : merged) lost.erase(vector);
+  if (lost.empty()) return;
+  runtime.notice(
+      fmt::format("{} of the vectors named '{}' belong to removed tracks, and stay in {} alone",
+                  lost.size(), set.name, source.folder().string()));
 }
 
 /// `copies` has the key in the target of each of `keys`.
@@ -140,7 +158,10 @@ AddReport merge(const Catalog& catalog, const Catalog& other, const Runtime& run
 
   const Keys keys = live_keys(source);
   const Keys copies = copy_tracks(source, keys, target, runtime);
-  for (const DataSet& set : sets) copy_data(source, set, keys, copies, target, runtime);
+  for (const DataSet& set : sets) {
+    copy_data(source, set, keys, copies, target, runtime);
+    notice_vectors_left_behind(source, set, keys, runtime);
+  }
   return std::move(target.report);
 }
 

@@ -146,6 +146,15 @@ TEST_F(Recordings, AFileThatReturnsThroughAMergeHasItsVector) {
   EXPECT_THAT(places(), ElementsAre(Pair("a", 1), Pair("c", 2)));
 }
 
+TEST_F(Recordings, AMergeSaysWhichVectorsItLeavesBehind) {
+  start_with({"a", "b"});
+  put("a", 1, 2);
+  add_music();
+  remove_tracks(catalog, {"b"});
+  merge(Catalog::open_or_create(at("merged")), catalog, runtime);
+  EXPECT_THAT(notices, ElementsAre(HasSubstr("1 of the vectors named 'line' belong to removed")));
+}
+
 TEST_F(Recordings, AnImportSaysThatItsFilesHaveChanged) {
   start_with({"a"});
   put("a", 7, 2);
