@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <memory>
@@ -8,6 +10,13 @@
 #include "base/portable.hpp"
 
 namespace coverseek::cpu {
+
+/// A large block is quicker to fill and to read in huge pages. This is only a hint.
+inline void prefer_huge_pages(void* start, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (bytes >= 4 * huge_page && std::align(huge_page, huge_page, start, bytes) != nullptr)
+    madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
 
 /// Rows are padded to this many values: two of the widest SIMD vectors.
 inline constexpr std::size_t row_padding = 32;
@@ -33,6 +42,7 @@ class Grid {
     capacity_ = 0;
     values_.reset(static_cast<T*>(::operator new(rows_ * stride_ * sizeof(T), alignment)));
     capacity_ = rows_ * stride_;
+    prefer_huge_pages(values_.get(), capacity_ * sizeof(T));
   }
 
   /// Turns the last columns into padding, and moves nothing.
