@@ -1,5 +1,6 @@
 #include "catalog/labels.hpp"
 
+#include <cstdlib>
 #include <cstring>
 #include <numeric>
 
@@ -10,9 +11,16 @@ constexpr int label_fields = sizeof(TrackLabels::Label) / sizeof(std::string_vie
 
 }  // namespace
 
+TrackLabels::TrackLabels(const Store& store, const Keys& keys)
+    : store_(store),
+      keys_(keys),
+      starts_(static_cast<std::size_t*>(std::calloc(keys.size() + 1, sizeof(std::size_t))),
+              std::free) {
+  if (!starts_) throw std::bad_alloc();
+}
+
 void TrackLabels::load(std::span<const std::uint32_t> rows) {
   if (rows.empty()) return;
-  starts_.resize(keys_.size());
   std::vector<bool> is_new(keys_.size());  // puts the rows in order, quicker than a sort would
   std::vector<std::uint32_t> wanted;
   for (const std::uint32_t row : rows) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,7 +23,7 @@ class TrackLabels {
   };
 
   /// `keys` must outlive this.
-  TrackLabels(const Store& store, const Keys& keys) : store_(store), keys_(keys) {}
+  TrackLabels(const Store& store, const Keys& keys);
 
   void load(std::span<const std::uint32_t> rows);
   /// The row must have been loaded. The result lasts until the next `load`.
@@ -37,8 +38,9 @@ class TrackLabels {
  private:
   const Store& store_;
   const Keys& keys_;
-  std::vector<std::size_t> starts_;  // of each row in `text_`; 0 until it is loaded
-  std::string text_ = " ";           // each field of each label, after its length
+  /// Of each row in `text_`; 0 until it is loaded. `calloc` touches no page before it is used.
+  std::unique_ptr<std::size_t[], void (*)(void*)> starts_;
+  std::string text_ = " ";  // each field of each label, after its length
 };
 
 /// The same keys in the order of their ids, which does not depend on how the catalog was filled.

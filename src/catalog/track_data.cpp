@@ -90,10 +90,11 @@ auto TrackData::by_key(std::span<const Key> keys, Convert convert) const {
   return table;
 }
 
-Keys TrackData::missing(Keys keys) const {
+Keys TrackData::missing(std::span<const Key> keys) const {
   const auto present = by_key(keys, [](Bytes) { return char{1}; });
-  std::erase_if(keys, [&](Key key) { return present[key]; });
-  return keys;
+  Keys absent;
+  std::ranges::copy_if(keys, std::back_inserter(absent), [&](Key key) { return !present[key]; });
+  return absent;
 }
 
 std::vector<Bytes> TrackData::rows_of(std::span<const Key> keys) const {
@@ -101,7 +102,13 @@ std::vector<Bytes> TrackData::rows_of(std::span<const Key> keys) const {
 }
 
 std::vector<const float*> TrackData::vectors_of(std::span<const Key> keys) const {
-  return picked(by_key(keys, [](Bytes rows) { return values_in<float>(rows).data(); }), keys);
+  auto table = by_key(keys, [](Bytes rows) { return values_in<float>(rows).data(); });
+  if (std::ranges::adjacent_find(keys, std::greater_equal()) != keys.end())
+    return picked(table, keys);
+  // Ascending keys can be picked in place, which spares a search of a million 8 MB of new pages.
+  std::ranges::transform(keys, table.begin(), [&](Key key) { return table[key]; });
+  table.resize(keys.size());
+  return table;
 }
 
 void append_data(const WriteLock& lock, const DataSet& set, const TrackRows& rows) {

@@ -74,7 +74,7 @@ class TrackData {
   void stop_sharing() { loans_.clear(); }
 
   /// Those of `keys` that are not in the set.
-  [[nodiscard]] Keys missing(Keys keys) const;
+  [[nodiscard]] Keys missing(std::span<const Key> keys) const;
   /// Each track's rows, or null if it is not in the set. The keys may come in any order.
   [[nodiscard]] std::vector<Bytes> rows_of(std::span<const Key> keys) const;
   /// The same for a set of float32, as each track's first row.

@@ -65,7 +65,7 @@ void commit_rows(const WriteLock& lock, const Derivation& derivation, const Batc
 }
 
 Keys missing_from_all(const Store& store, const Derivation& derivation, Keys keys) {
-  for (const DataSet& set : derivation.sets) keys = TrackData(store, set).missing(std::move(keys));
+  for (const DataSet& set : derivation.sets) keys = TrackData(store, set).missing(keys);
   return keys;
 }
 
