@@ -135,9 +135,10 @@ void TrackWriter::hand_down(Key old_track, Key new_track, const Track& track, bo
   const Verdict verdict = id_is_path ? judge_(stored(old).first, track.chroma) : Verdict::copy;
   if (verdict == Verdict::copy) return record_change(lock_, old_track, new_track, false);
 
-  const bool is_known_music = first_of_recording(lock_.store(), new_track) < first_new_key_;
-  const bool is_other_music = verdict == Verdict::none && other_files_.contains(track.id) &&
-                              old.track.front_end == track.front_end;
+  // Chroma from another front end may be known simply because the file gave it once before.
+  const bool is_known_music = old.track.front_end == track.front_end &&
+                              first_of_recording(lock_.store(), new_track) < first_new_key_;
+  const bool is_other_music = verdict == Verdict::none && other_files_.contains(track.id);
   if (is_known_music || is_other_music) return displaced_.push_back(old_track);
   record_change(lock_, old_track, new_track, true);
   doubted_.push_back(new_track);
