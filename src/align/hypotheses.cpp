@@ -76,7 +76,7 @@ std::vector<Hypothesis> hypotheses_for(std::span<const Section> a, std::uint16_t
   std::vector<Hypothesis> hypotheses;
   if (a[i].featureless || b[j].featureless) return hypotheses;
   constexpr std::uint8_t views[][2] = {{0, 0}, {0, 1}, {1, 0}};
-  for (const auto [view_a, view_b] : views)
+  for (const auto& [view_a, view_b] : views)
     add_keys(a[i], b[j], {i, j, view_a, view_b}, hypotheses);
   return hypotheses;
 }
