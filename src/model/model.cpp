@@ -1,6 +1,7 @@
 #include "coverseek/model.hpp"
 
 #include "base/fail.hpp"
+#include "base/file.hpp"
 #include "model/parameters.hpp"
 
 namespace coverseek {
@@ -39,6 +40,11 @@ Model::Model(Parameters parameters, std::string name)
 Model::Model() : Model(Recipe::parse(default_recipe)) {}
 
 Model::Model(const Recipe& recipe) : Model(untrained(recipe), recipe.name()) {}
+
+Model Model::load(const std::filesystem::path& path) {
+  const auto read = [&] { return parse_parameters(Safetensors::parse(MappedFile(path).bytes())); };
+  return {about(path, read), path};
+}
 
 const Recipe& Model::recipe() const { return parameters_->recipe; }
 const Provenance& Model::provenance() const { return parameters_->provenance; }

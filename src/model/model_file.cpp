@@ -160,9 +160,4 @@ void Model::save(const std::filesystem::path& path) const {
 
 Parameters parse_parameters(Safetensors file) { return ModelReader(std::move(file)).read(); }
 
-Model Model::load(const std::filesystem::path& path) {
-  const auto read = [&] { return parse_parameters(Safetensors::parse(MappedFile(path).bytes())); };
-  return {about(path, read), path};
-}
-
 }  // namespace coverseek
