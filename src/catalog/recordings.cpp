@@ -57,14 +57,20 @@ Key first_of_recording(const Store& store, Key key) {
       "SELECT coalesce((SELECT first_track FROM recordings WHERE track = ?1), ?1)", key);
 }
 
+Key file_with_chroma(const Store& store, std::uint64_t fingerprint, Key other_than) {
+  return store.db().number(
+      "SELECT key FROM tracks "
+      "WHERE live AND stem IS NOT NULL AND fingerprint = ?1 AND key != ?2 "
+      "UNION ALL SELECT key FROM tracks "
+      "WHERE NOT live AND stem IS NOT NULL AND fingerprint = ?1 AND key != ?2",
+      fingerprint, other_than);
+}
+
 void join_recording(const WriteLock& lock, Key key) {
   const sql::Database& db = lock.store().db();
-  const Key twin = db.number(
-      "SELECT key FROM tracks WHERE live AND stem IS NOT NULL AND fingerprint = ?1 AND key != ?2 "
-      "UNION ALL "
-      "SELECT key FROM tracks WHERE NOT live AND stem IS NOT NULL AND fingerprint = ?1 AND key != "
-      "?2",
-      db.number("SELECT fingerprint FROM tracks WHERE key = ? AND beats > 0", key), key);
+  const Key twin = file_with_chroma(
+      lock.store(), db.number("SELECT fingerprint FROM tracks WHERE key = ? AND beats > 0", key),
+      key);
   if (twin == 0) return;
   const auto first_of = [&](Key track) {
     db.run("INSERT OR IGNORE INTO recordings VALUES (?1, ?1)", track);

@@ -31,6 +31,9 @@ std::vector<std::vector<std::string>> copied_files(const Store& store);
 /// The oldest track of a track's recording.
 Key first_of_recording(const Store& store, Key key);
 
+/// A track, present or past, that has this chroma and is known by its file's path; or 0.
+Key file_with_chroma(const Store& store, std::uint64_t fingerprint, Key other_than = 0);
+
 /// Inside a `commit`. Makes a track one recording with the files, present or past, that have its
 /// chroma.
 void join_recording(const WriteLock& lock, Key key);

@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/paths.hpp"
 #include "catalog/names.hpp"
+#include "catalog/recordings.hpp"
 #include "chroma/beats.hpp"
 #include "chroma/front_ends.hpp"
 #include "index/adder.hpp"
@@ -141,6 +142,10 @@ class FileAdder : public Adder {
       report.skipped.push_back({path, fmt::format("{}: {}", track.id, message.text)});
     } else {
       any_wanted_ = true;
+      // An acoss file that was renamed still has its old name inside, which is no id of its own.
+      if (feature_of(track.front_end) && !DaTacosName::parse(track.id) &&
+          file_with_chroma(store_, fingerprint(track.chroma)) != 0)
+        track.id = path;
       if (count(path, [&] { return writer.put(track, path); }) == 0) {
         file_is_whole_ = false;
       }

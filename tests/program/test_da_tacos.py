@@ -113,3 +113,20 @@ def test_files_of_one_name_in_different_folders_are_different_tracks(coverseek):
     assert set(vectors(coverseek, "lib", "ftm")[0]) == paths | set(own_ids.values())
     Path("only.txt").write_text("yesterday/original\n")
     assert coverseek.json("add", "one", "in", "--only", "only.txt")["added"] == 1
+
+
+def test_renamed_acoss_files_keep_their_tracks(coverseek):
+    for number, work in enumerate(["hallelujah", "yesterday"]):
+        write(f"in/{work}/original.h5", number, all_nodes(number), "original")
+    coverseek("add", "lib", "in")
+    np.save("mine.npy", np.float32([[1], [2]]))
+    Path("ids.txt").write_text("hallelujah/original\nyesterday/original\n")
+    coverseek("add", "lib", "--vectors", "mine.npy", "--ids", "ids.txt", "--name", "mine")
+    for name in ("01.h5", "02.h5"):
+        paths = [path.rename(path.with_name(name)) for path in sorted(Path("in").glob("*/*.h5"))]
+        assert coverseek.json("add", "lib", "in", "--prune")["moved"] == 2
+        ids, rows = vectors(coverseek, "lib", "mine")
+        assert dict(zip(ids, rows[:, 0], strict=True)) == {
+            str(paths[0].resolve()): 1,
+            str(paths[1].resolve()): 2,
+        }
