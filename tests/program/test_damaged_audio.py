@@ -227,6 +227,7 @@ def test_an_invalid_sample_counts_as_zero(coverseek, kind, value):
         ("a.mp3", "", "-ar 44100 -ac 2"),
         ("a.aac", "", "-ar 44100 -ac 2"),
         ("a.ts", "", "-ar 44100 -ac 2"),
+        *((name, "-ar 22050", "-ar 44100 -ac 2") for name in ("a.tta", "a.wma", "a.caf", "a.flv")),
     ],
 )
 def test_files_that_are_joined_end_to_end(coverseek, name, first, second):

@@ -10,7 +10,8 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::string_view ogg_page = "OggS\0"sv;
-constexpr std::string_view first_ogg_page = "OggS\0\2"sv;  // of a stream
+constexpr std::string_view first_ogg_page = "OggS\0\2"sv;                    // of a stream
+constexpr std::string_view asf_header = "\x30\x26\xB2\x75\x8E\x66\xCF\x11";  // as of WMA
 constexpr std::int64_t largest_ogg_page = 65'307;
 
 /// Where the link after the one at `start` begins, or else the size of the file.
@@ -53,10 +54,13 @@ std::vector<FileRange> split_chain(const FileRange& file) {
 
 std::int64_t find_restart(const FileRange& file, std::string_view format, std::int64_t offset) {
   if (offset == 0) return file.size();
-  if (format == "wav") return file.find("RIFF", offset);
-  if (format == "aiff") return file.find("FORM", offset);
-  // Every block of WavPack has a header, so this also finds the way past damage.
-  if (format == "wv") return file.find("wvpk", offset);
+  // Every block of WavPack has a header, so this also finds the way past damage in one.
+  static constexpr std::pair<std::string_view, std::string_view> headers[] = {
+      {"wav", "RIFF"},       {"aiff", "FORM"}, {"wv", "wvpk"},     {"tta", "TTA1"},
+      {"caf", "caff\0\1"sv}, {"flv", "FLV\1"}, {"asf", asf_header}};
+  for (const auto& [name, header] : headers) {
+    if (format == name) return file.find(header, offset);
+  }
   return file.size();
 }
 
@@ -72,7 +76,7 @@ std::int64_t stated_size(const FileRange& file) {
   if (header.starts_with("RIFF")) size = AV_RL32(field("RIFF", 4));
   if (header.starts_with("RF64")) size = AV_RL64(field("ds64", 8));
   if (header.starts_with("riff")) size = AV_RL64(field("riff", 16));  // Wave64
-  if (header.starts_with("\x30\x26\xB2\x75")) size = AV_RL64(field("\xA1\xDC\xAB\x8C", 40));  // ASF
+  if (header.starts_with(asf_header)) size = AV_RL64(field("\xA1\xDC\xAB\x8C", 40));
   if (header.starts_with("\x1A\x45\xDF\xA3"))  // Matroska, whose segment's size takes 7 bytes
     size = AV_RB64(field("\x18\x53\x80\x67\x01", 4)) % (1ULL << 56);
   // A writer that streams cannot know the size, and states about 0, 2 GiB, 4 GiB or far more.
