@@ -192,7 +192,7 @@ Key TrackWriter::row_to_reuse(const Track& track, std::uint64_t content, const s
       source, content);
 }
 
-/// A live track with this chroma whose file is gone or has changed, or 0.
+/// A live track with this chroma whose file is gone or has been replaced, or 0.
 Key TrackWriter::row_of_moved_file(std::uint64_t content) {
   auto known = movable_.find(content);
   if (known == movable_.end()) {  // each file is looked at once, however many copies there are

@@ -45,11 +45,11 @@ class TrackWriter {
   /// that file's id, so that its chroma will join it.
   void expect_files(std::span<const std::string> paths, IdOfFile id_of, const Runtime& runtime);
 
-  /// This file has changed and is about to be put, so its old chroma may turn up in another first.
-  /// It is another file if it was put in the old one's place, and not written over it.
-  void expect_change(const std::string& path, bool is_another_file) {
+  /// This path is about to be put, and another file may have taken the old one's place, so the old
+  /// chroma may turn up under another name first. A file that was only written to has not moved.
+  void expect_other_file(const std::string& path, bool is_certain) {
     changing_.insert(path);
-    if (is_another_file) other_files_.insert(path);
+    if (is_certain) other_files_.insert(path);
   }
 
   /// Notes that all of a file's tracks have been put. Retires those that it used to hold.

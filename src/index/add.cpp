@@ -112,7 +112,7 @@ class FileAdder : public Adder {
                        stamps_.push_back(*stamp);
                        if (known[i].empty()) continue;
                        const std::int64_t inode = known[i][0].stamp.inode;
-                       writer.expect_change(some[i], inode != 0 && inode != stamp->inode);
+                       if (inode != stamp->inode) writer.expect_other_file(some[i], inode != 0);
                      }
                    });
   }

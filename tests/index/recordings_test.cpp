@@ -155,6 +155,15 @@ TEST_F(Recordings, AMergeSaysWhichVectorsItLeavesBehind) {
   EXPECT_THAT(notices, ElementsAre(HasSubstr("1 of the vectors named 'line' belong to removed")));
 }
 
+TEST_F(Recordings, AFileThatIsTouchedKeepsItsOwnVectorFromItsCopy) {
+  start_with({"z"});
+  put("a", 1), put("z", 1);
+  fs::last_write_time(at("music/z.npy"), fs::file_time_type::clock::now() + std::chrono::hours(1));
+  add_music();
+  on_a_line({{"a", 5}});
+  EXPECT_THAT(places(), ElementsAre(Pair("a", 5), Pair("z", 1)));
+}
+
 TEST_F(Recordings, AnImportSaysThatItsFilesHaveChanged) {
   start_with({"a"});
   put("a", 7, 2);
