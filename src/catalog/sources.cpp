@@ -7,18 +7,19 @@
 namespace coverseek {
 namespace {
 
+/// `statement` selects the value that is looked for, and then the fields of a `Source` in order.
 template <class Value>
 std::vector<std::vector<Source>> scan_sources(const Store& store, const char* statement,
                                               std::span<const Value> wanted) {
   const Snapshot snapshot(store);
   std::vector<std::vector<Source>> sources(wanted.size());
   store.db().scan(statement, wanted, [&](std::size_t i, const sql::Cursor& row) {
-    sources[i].push_back({row.get<std::string>(1),
-                          {row.get<std::int64_t>(2), row.get<std::int64_t>(3),
-                           row.get<std::int64_t>(6), row.get<std::int64_t>(8)},
-                          row.get<Key>(7),
-                          row.get<std::string>(4),
-                          row.get<std::string>(5)});
+    const auto number = [&](int column) { return row.get<std::int64_t>(column); };
+    sources[i].push_back({.path = row.get<std::string>(1),
+                          .stamp = {number(2), number(3), number(4), number(5)},
+                          .key = row.get<Key>(6),
+                          .id = row.get<std::string>(7),
+                          .front_end = row.get<std::string>(8)});
   });
   return sources;
 }
@@ -45,7 +46,7 @@ std::vector<std::vector<Source>> tracks_from(const Store& store,
                                              std::span<const std::string> paths) {
   return scan_sources(
       store,
-      "SELECT path, path, size, modified, id, front_end, inode, track, inode_changed "
+      "SELECT path, path, size, modified, inode, inode_changed, track, id, front_end "
       "FROM sources CROSS JOIN tracks ON key = track WHERE path >= ? ORDER BY path",
       paths);
 }
@@ -55,7 +56,7 @@ std::vector<std::vector<Source>> files_of(const Store& store, std::span<const Ke
       store,
       "SELECT track, path, size, modified * (NOT EXISTS "
       "(SELECT 1 FROM sources WHERE path = own.path AND track != own.track)), "
-      "'', '', inode, track, inode_changed FROM sources AS own WHERE track >= ? ORDER BY track",
+      "inode, inode_changed, track, '', '' FROM sources AS own WHERE track >= ? ORDER BY track",
       keys);
 }
 

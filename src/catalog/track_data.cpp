@@ -1,7 +1,5 @@
 #include "catalog/track_data.hpp"
 
-#include <unordered_map>
-
 #include "base/fail.hpp"
 
 namespace coverseek {

@@ -58,7 +58,7 @@ Keys copy_tracks(const Store& source, const Keys& keys, Adder& target, const Run
 void notice_vectors_left_behind(const Store& source, const DataSet& set, const Keys& live,
                                 const Runtime& runtime) {
   const Keys removed = retired_keys(source);
-  if (!set.imported || removed.empty()) return;
+  if (removed.empty()) return;
   const TrackData data(source, set);
   const std::vector<const float*> merged = data.vectors_of(live), left = data.vectors_of(removed);
   std::unordered_set<const float*> lost(left.begin(), left.end());
@@ -160,7 +160,7 @@ AddReport merge(const Catalog& catalog, const Catalog& other, const Runtime& run
   const Keys copies = copy_tracks(source, keys, target, runtime);
   for (const DataSet& set : sets) {
     copy_data(source, set, keys, copies, target, runtime);
-    notice_vectors_left_behind(source, set, keys, runtime);
+    if (set.imported) notice_vectors_left_behind(source, set, keys, runtime);
   }
   return std::move(target.report);
 }

@@ -41,8 +41,11 @@ std::size_t sweep(const WriteLock& lock, const Discovery& found,
   for (const std::string& folder : found.folders) {
     for (const std::string& path : files_under(lock.store(), folder)) {
       if (present.contains(path) || !has_left(path)) continue;
-      const auto empty = empty_folder_around(path);
-      empty ? void(empty_folders.insert(*empty)) : gone.push_back(path);
+      if (const auto empty = empty_folder_around(path)) {
+        empty_folders.insert(*empty);
+      } else {
+        gone.push_back(path);
+      }
     }
   }
   if (!empty_folders.empty()) {

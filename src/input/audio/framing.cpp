@@ -11,7 +11,7 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view ogg_page = "OggS\0"sv;
 constexpr std::string_view first_ogg_page = "OggS\0\2"sv;                    // of a stream
-constexpr std::string_view asf_header = "\x30\x26\xB2\x75\x8E\x66\xCF\x11";  // as of WMA
+constexpr std::string_view asf_header = "\x30\x26\xB2\x75\x8E\x66\xCF\x11";  // starts a WMA file
 constexpr std::int64_t largest_ogg_page = 65'307;
 
 /// Where the link after the one at `start` begins, or else the size of the file.
