@@ -28,10 +28,16 @@ target_link_libraries(coverseek_exchange PUBLIC coverseek_base
   PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 
 # The readers are programs of their own, and only they link the decoders.
+add_library(coverseek_midi STATIC input/midi.cpp input/midi_file.cpp input/midi_stems.cpp)
+target_link_libraries(coverseek_midi PUBLIC coverseek_exchange)
 add_executable(coverseek-reader
   input/da_tacos.cpp input/feature_reader.cpp input/hdf5.cpp input/msd.cpp input/track_file.cpp)
 target_link_libraries(coverseek-reader PRIVATE
-  coverseek_exchange PkgConfig::coverseek_hdf5 PkgConfig::coverseek_deflate)
+  coverseek_midi PkgConfig::coverseek_hdf5 PkgConfig::coverseek_deflate)
+
+# For tools/network/ alone, so it is not installed.
+add_executable(coverseek-midi-stems input/midi_stems_program.cpp)
+target_link_libraries(coverseek-midi-stems PRIVATE coverseek_midi)
 
 if(COVERSEEK_HAS_AUDIO)
   sources_of(audio input/audio)

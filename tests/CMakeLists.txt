@@ -62,7 +62,7 @@ if(COVERSEEK_HAS_AUDIO)
 endif()
 
 # tools/fuzz.sh builds and runs these. Here they are only kept compiling.
-add_library(fuzz_targets OBJECT fuzz/list.cpp fuzz/model.cpp fuzz/npy.cpp)
+add_library(fuzz_targets OBJECT fuzz/list.cpp fuzz/midi.cpp fuzz/model.cpp fuzz/npy.cpp)
 target_link_libraries(fuzz_targets PRIVATE coverseek_base)
 set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD OFF)
 

@@ -31,8 +31,8 @@ struct Track {
   std::string id;
   std::string title;
   std::string artist;
-  /// What made the chroma: "audio", "echo-nest", "da-tacos-hpcp", "npy" and so on. Features from
-  /// different front ends are not known to be comparable.
+  /// What made the chroma: "audio", "midi", "echo-nest", "da-tacos-hpcp", "npy" and so on. Features
+  /// from different front ends are not known to be comparable.
   std::string front_end;
   std::vector<Beat> chroma;
   std::vector<float> times;  ///< when each beat starts, in seconds; NaN where that is unknown

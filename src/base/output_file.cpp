@@ -72,7 +72,7 @@ void check_content(const fs::path& path, OutputKind kind, Bytes content) {
   if (found) refuse(path, fmt::format("holds {}, not {}", describe(*found), describe(kind)));
   if (kind == OutputKind::ids && may_be_own_ids(path, text_in(content))) return;
   const FileKind named = file_kind(link_target(path).native());
-  if (named == FileKind::audio || named == FileKind::hdf5) refuse(path, "is a track's file");
+  if (named != FileKind::other && named != FileKind::npy) refuse(path, "is a track's file");
   refuse(path, fmt::format("is not {} that coverseek wrote", describe(kind)));
 }
 

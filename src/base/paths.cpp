@@ -16,6 +16,8 @@ FileKind file_kind(std::string_view path) {
   const std::string extension = lower_case(path.substr(without_extension(path).size()));
   if (extension == ".h5" || extension == ".hdf5") return FileKind::hdf5;
   if (extension == ".npy") return FileKind::npy;
+  if (extension == ".mid" || extension == ".midi" || extension == ".kar" || extension == ".rmi")
+    return FileKind::midi;
   if (extension.empty() || extension.find(' ') != extension.npos) return FileKind::other;
   const bool listed =
       audio_extensions.find(' ' + extension.substr(1) + ' ') != audio_extensions.npos;

@@ -9,7 +9,7 @@
 
 namespace coverseek {
 
-enum class FileKind : std::uint8_t { hdf5, npy, audio, other };
+enum class FileKind : std::uint8_t { hdf5, npy, midi, audio, other };
 
 inline std::string_view file_name(std::string_view path) {
   return path.substr(path.rfind('/') + 1);

@@ -1,5 +1,5 @@
-// coverseek-reader FEATURE: the process that reads feature files for the program. Not for use by
-// hand.
+// coverseek-reader FEATURE: the process that reads feature files and MIDI files for the program.
+// Not for use by hand.
 
 #include "input/hdf5.hpp"
 #include "input/protocol.hpp"

@@ -51,11 +51,14 @@ std::size_t read_some(const Descriptor& pipe, std::span<char> block, const std::
   fail("was interrupted");
 }
 
-/// For the formats of features, whose first bytes say what they are. Empty for any other.
+/// For features and MIDI, whose first bytes say what they are. Empty for any other format.
 std::string extension_by_content(const std::string& path) {
-  std::string start(4, '\0');
+  std::string start(12, '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == "\x93NUM" ? ".npy" : start == "\x89HDF" ? ".h5" : "";
+  if (start.starts_with("\x93NUM")) return ".npy";
+  if (start.starts_with("\x89HDF")) return ".h5";
+  if (start.starts_with("MThd")) return ".mid";
+  return start.starts_with("RIFF") && start.ends_with("RMID") ? ".rmi" : "";
 }
 
 }  // namespace

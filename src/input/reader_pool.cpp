@@ -169,7 +169,7 @@ class Readers {
 
   void read_regular_file(const std::string& path, const Put& put) {
     const FileKind kind = file_kind(path);
-    const bool is_audio = kind != FileKind::hdf5 && kind != FileKind::npy;
+    const bool is_audio = kind == FileKind::audio || kind == FileKind::other;
     auto& reader = is_audio ? audio_reader_ : feature_reader_;
     if (is_audio && !reader && !exists(options_.audio_reader))
       return put({Message::Kind::end, no_audio_reader, {}});

@@ -16,7 +16,7 @@ namespace coverseek {
 
 struct ReaderOptions {
   Feature feature = Feature::hpcp;
-  /// For .npy and HDF5. It starts many times as fast as the other, which loads FFmpeg.
+  /// For .npy, HDF5 and MIDI. It starts many times as fast as the other, which loads FFmpeg.
   std::filesystem::path feature_reader = companion_file("coverseek-reader");
   /// For all other files. A build without FFmpeg lacks it.
   std::filesystem::path audio_reader = companion_file("coverseek-audio-reader");

@@ -5,6 +5,7 @@
 #include "base/paths.hpp"
 #include "chroma/beats.hpp"
 #include "input/da_tacos.hpp"
+#include "input/midi.hpp"
 #include "input/msd.hpp"
 
 namespace coverseek {
@@ -27,7 +28,9 @@ Track read_npy_chroma(const std::filesystem::path& path) {
 }  // namespace
 
 void read_track_file(const std::filesystem::path& path, Feature feature, const TrackSink& sink) {
-  if (file_kind(path.native()) == FileKind::npy) return sink.track(read_npy_chroma(path));
+  const FileKind kind = file_kind(path.native());
+  if (kind == FileKind::npy) return sink.track(read_npy_chroma(path));
+  if (kind == FileKind::midi) return read_midi(MappedFile(path).bytes(), sink);
   const hdf5::File file(path);
   is_da_tacos(file) ? sink.track(read_da_tacos(file, path, feature)) : read_msd(file, sink);
 }

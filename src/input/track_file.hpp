@@ -1,6 +1,7 @@
 #pragma once
 
-// Feature files, from their bytes to tracks. This runs in the reader processes alone.
+// Feature files and MIDI files, from their bytes to tracks. This runs in the reader processes
+// alone.
 
 #include <filesystem>
 #include <functional>
@@ -20,8 +21,8 @@ struct TrackSink {
   std::function<void(const std::string& text)> note;
 };
 
-/// An .npy or HDF5 file. Throws an `Error` with the reason, which does not name the file, if the
-/// file is unusable.
+/// An .npy, HDF5 or MIDI file. Throws an `Error` with the reason, which does not name the file, if
+/// the file is unusable.
 void read_track_file(const std::filesystem::path& path, Feature feature, const TrackSink& sink);
 
 }  // namespace coverseek

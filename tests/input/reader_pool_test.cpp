@@ -102,7 +102,7 @@ TEST(Discovery, AWalkCanBeInterrupted) {
 
 TEST(Discovery, TellsOfPipesAndOfFilesPassedOver) {
   const TemporaryFolder folder;
-  for (const char* name : {"a.mp3", "b.mid", "c.mid", "cover.jpg"})
+  for (const char* name : {"a.mp3", "b.aax", "c.aax", "cover.jpg"})
     write_text(folder.path() / name, "");
   const Discovery found =
       discover(Paths{folder.path(), "-", "/dev/fd/0"}, Feature::hpcp, Runtime());

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from midi_files import midi_file, random_band, riff
 from samples import chroma_files, chroma_of, msd_song, write_msd
 from sounds import ffmpeg, needs_audio, song, write_wav
 
@@ -14,11 +15,19 @@ def cat(name):
 
 @pytest.mark.parametrize(
     "name",
-    ["0.npy", "a.h5", *(pytest.param(f"a.{k}", marks=needs_audio) for k in ("mp3", "m4a", "ogg"))],
+    [
+        "0.npy",
+        "a.h5",
+        "a.mid",
+        "a.rmi",
+        *(pytest.param(f"a.{k}", marks=needs_audio) for k in ("mp3", "m4a", "ogg")),
+    ],
 )
 def test_every_kind_of_pipe_gives_what_the_file_does(coverseek, name, monkeypatch):
     chroma_files(".", 1)
     write_msd("a.h5", msd_song(1))
+    Path("a.mid").write_bytes(midi_file(*random_band(0)))
+    Path("a.rmi").write_bytes(riff(midi_file(*random_band(0))))
     if not Path(name).exists():
         write_wav("song.wav", song()[0])
         ffmpeg(f"-i song.wav {name}")

@@ -120,8 +120,8 @@ class Options {
 void declare_catalog_commands(CLI::App& app, Arguments& a) {
   Options add(app, a, run_add, "add", "Add tracks to a catalog", "lib ~/Music");
   add.catalog("The catalog's folder, which is made if it is not there");
-  CLI::Option* inputs =
-      add.text("INPUT", a.inputs, "", "Files and folders: audio, MSD or Da-TACOS .h5, .npy chroma");
+  CLI::Option* inputs = add.text(
+      "INPUT", a.inputs, "", "Files and folders: audio, MIDI, MSD or Da-TACOS .h5, .npy chroma");
   add.feature();
   CLI::Option* prune =
       add.flag("--prune", a.prune, "Drop the tracks whose files are gone from these folders");

@@ -103,7 +103,7 @@ rounded to 16 bits. `times` says when each beat starts, in seconds. A catalog ne
             });
           },
           "path"_a, nb::kw_only(), "feature"_a = "hpcp",
-          R"(Reads audio, an .npy file, or an MSD or Da-TACOS file.
+          R"(Reads audio, MIDI, an .npy file, or an MSD or Da-TACOS file.
 
 `feature` is for Da-TACOS: "hpcp", "cens" or "crema".)")
       .def_static(
