@@ -2,19 +2,24 @@
 
 #include <cstdint>
 
-#include "backend/alignment.hpp"
+#include "backend/sections.hpp"
 #include "kernels/stream.hpp"
 
 namespace coverseek::gpu {
 
-/// Sequences stored end to end: sequence s has the beats from `starts[s]` up to `starts[s + 1]`.
-struct Sequences {
-  DeviceSpan<const Harmony> beats;
-  DeviceSpan<const std::uint32_t> starts;
+/// Sequences or records, end to end: number n has the rows from `starts[n]` up to `starts[n + 1]`.
+struct HarmonyRows {
+  DeviceSpan<const Harmony> rows;
+  DeviceSpan<const std::size_t> starts;
+
+  __device__ __forceinline__ DeviceSpan<const Harmony> operator[](std::size_t n) const {
+    return rows.slice(starts[n], starts[n + 1] - starts[n]);
+  }
 };
 
-/// The result of each job, as backend/alignment.hpp defines it.
-void align(const Stream& stream, const Sequences& sequences, DeviceSpan<const AlignmentJob> jobs,
-           DeviceSpan<std::int16_t> results);
+/// The result of each job, as backend/alignment.hpp defines it. A job's `a` is the number of one of
+/// the `sequences`, and its `b` names one of the `records`, which is halved as it is read.
+void align(const Stream& stream, const HarmonyRows& sequences, const HarmonyRows& records,
+           DeviceSpan<const AlignmentJob> jobs, DeviceSpan<std::int16_t> results);
 
 }  // namespace coverseek::gpu

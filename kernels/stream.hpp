@@ -47,9 +47,14 @@ class Stream {
   }
 
   template <class T>
-  void zero(DeviceSpan<T> values) const {
+  void fill_bytes(DeviceSpan<T> values, unsigned char byte) const {
     if (values.empty()) return;
-    check(cudaMemsetAsync(values.data(), 0, values.size() * sizeof(T), get()), "clear memory");
+    check(cudaMemsetAsync(values.data(), byte, values.size() * sizeof(T), get()), "clear memory");
+  }
+
+  template <class T>
+  void zero(DeviceSpan<T> values) const {
+    fill_bytes(values, 0);
   }
 
   template <class T>

@@ -71,6 +71,6 @@ target_link_libraries(coverseek_library PRIVATE
   $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_source_files_properties(diagnostics/doctor.cpp PROPERTIES
   COMPILE_DEFINITIONS COVERSEEK_VERSION="${PROJECT_VERSION}")
-set(default_model ${CMAKE_CURRENT_SOURCE_DIR}/model/seek-1.safetensors)
+set(default_model ${CMAKE_CURRENT_SOURCE_DIR}/model/seek-2.safetensors)
 set_source_files_properties(model/built_in.cpp PROPERTIES
   COMPILE_DEFINITIONS COVERSEEK_DEFAULT_MODEL="${default_model}" OBJECT_DEPENDS ${default_model})

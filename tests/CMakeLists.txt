@@ -10,12 +10,13 @@ target_compile_options(test_support INTERFACE -O1)
 
 # The suite that every back end passes. A program that links it defines `test_backends`.
 add_library(backend_tests OBJECT
-  backend/aligner_test.cpp
   backend/check_test.cpp
   backend/embedder_test.cpp
   backend/fitting_test.cpp
   backend/index_test.cpp
-  backend/points_test.cpp)
+  backend/network_test.cpp
+  backend/points_test.cpp
+  backend/sequence_index_test.cpp)
 target_link_libraries(backend_tests PUBLIC test_support)
 
 add_executable(coverseek-mock-reader input/mock_reader.cpp)

@@ -54,6 +54,9 @@ class Matrix {
   [[nodiscard]] MatrixView<const T> view() const { return {data(), rows_, columns_}; }
   operator MatrixView<const T>() const { return view(); }
 
+  /// Drops all but the first `count` rows.
+  void keep_rows(std::size_t count) { values_.resize((rows_ = count) * columns_); }
+
   bool operator==(const Matrix&) const = default;
 
  private:

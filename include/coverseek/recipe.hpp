@@ -42,6 +42,9 @@ std::size_t parse_depth(std::string_view text);
 struct Recipe {
   std::string method;  ///< the preset that the settings started from
 
+  /// The track goes through a network, and no other setting but `metric` and `rerank` applies.
+  bool network = false;
+
   bool repeat = false;  ///< a track that is shorter than a window fills one, and is not dropped
 
   // Per window.
@@ -80,7 +83,7 @@ struct Recipe {
   [[nodiscard]] Recipe yielding() const;
 
   /// Of a track that gets a vector.
-  [[nodiscard]] std::size_t least_beats() const { return repeat ? 1 : window; }
+  [[nodiscard]] std::size_t least_beats() const { return repeat || network ? 1 : window; }
   [[nodiscard]] bool has(Stage::Kind kind) const;
   [[nodiscard]] bool needs_training() const;
   [[nodiscard]] bool needs_cliques() const;

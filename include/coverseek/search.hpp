@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <functional>
 #include <memory>
@@ -29,7 +30,8 @@ struct Match {
 struct Answer {
   std::string query;
   std::string problem;  ///< why the query could not be searched for, or empty
-  /// The reranked ones by score, and then the others by distance. Ties go by id.
+  /// The reranked ones, and then the others by distance. Ties go by id. The reranked go by score,
+  /// and under a network by their distance too.
   std::vector<Match> matches;
   std::size_t candidates = 0;  ///< the tracks that it was ranked against
   std::size_t rerank = 0;      ///< how many of them were aligned with it
@@ -37,7 +39,9 @@ struct Answer {
 
   /// Whether a match is likely a cover or a copy. Only reranking can tell.
   [[nodiscard]] bool has_cover() const {
-    return !matches.empty() && matches[0].alignment.value_or(Alignment()).verdict != Verdict::none;
+    return std::ranges::any_of(matches, [](const Match& match) {
+      return match.alignment && match.alignment->verdict != Verdict::none;
+    });
   }
 };
 

@@ -41,6 +41,8 @@ class System {
   [[nodiscard]] const SearchSettings& settings() const { return settings_; }
   /// Then there is no model, and no way to make more vectors.
   [[nodiscard]] bool is_imported() const { return !model_; }
+  /// Then each query is tried in every key and at three tempos, against each section of a track.
+  [[nodiscard]] bool has_network() const { return model_ && model_->recipe().network; }
   /// Throws if the vectors are imported.
   [[nodiscard]] const Model& model() const;
 

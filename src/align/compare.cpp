@@ -1,18 +1,26 @@
+#include "align/harmony.hpp"
 #include "align/path.hpp"
-#include "backend/context.hpp"
+#include "align/score.hpp"
+#include "align/signatures.hpp"
 #include "base/fail.hpp"
 #include "chroma/beats.hpp"
-#include "chroma/front_ends.hpp"
+#include "model/parameters.hpp"
 
 namespace coverseek {
 namespace {
 
-BestHypothesis align_two(Chroma a, Chroma b, const Runtime& runtime) {
-  Context& context = runtime.context();
-  const std::vector<Sections> both = prepare_sections(std::array{a, b}, context.workers());
-  context.expect_work(pair_work * static_cast<double>(both[0].size() * both[1].size()));
-  const Pair pair{0, 1};
-  return align_pairs(both, both, {&pair, 1}, aligner_of(runtime), runtime)[0];
+/// As a search with the query `a` would, in a catalog that has `b`.
+Outcome align_two(Chroma a, Chroma b, const Runtime& runtime) {
+  QueryMaker make_queries(Model(), runtime);
+  const QuerySections query = make_queries({&a, 1}, {}, true)[0];
+  const std::vector<Signature> signatures =
+      sign_tracks({&b, 1}, make_queries.embedder()).signatures;
+  const std::vector<Harmony> records = records_of(b);
+  const Bytes stored[] = {bytes_of(signatures), bytes_of(records)};
+  runtime.context().expect_work(pair_work * static_cast<double>(query.size() * signatures.size()));
+  return runtime.context().run([&](Backend& device) {
+    return device.sequence_index({{stored, 1}, {stored + 1, 1}})->align(query, std::array{0U})[0];
+  });
 }
 
 }  // namespace
@@ -22,16 +30,12 @@ Verdict verdict_on(Chroma a, Chroma b, const Runtime& runtime) {
 }
 
 Comparison compare(const Track& a, const Track& b, const Runtime& runtime) {
-  if (a.front_end != b.front_end) {
-    runtime.notice(fmt::format("A's chroma came from {} and B's from {}; {}", a.front_end,
-                               b.front_end, incomparable));
-  }
   for (const Track* track : {&a, &b})
     about(track->id, [&] { check_beat_count(track->chroma.size()); });
   const Progress progress(runtime, "aligning", 1);
-  const BestHypothesis best = align_two(a.chroma, b.chroma, runtime);
+  const Outcome best = align_two(a.chroma, b.chroma, runtime);
   progress.reach(1);
-  if (best.score == 0) {
+  if (best == Outcome()) {
     for (const Track* track : {&a, &b}) notice_if_featureless(track->id, track->chroma, runtime);
   }
   return explain({a.chroma, a.times}, {b.chroma, b.times}, best, 1);

@@ -3,6 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 #include "base/file.hpp"
@@ -53,10 +54,10 @@ Frames whitened(const Frames& frames) {
 
 /// Rounds to 8 bits. Each beat's norm is first replaced by its square root, so that a few strong
 /// beats do not outweigh the rest.
-std::vector<Harmony> quantized(const Frames& frames, std::size_t sounding) {
+std::vector<Harmony> quantized(const Frames& frames, float sounding) {
   if (frames.cols() == 0) return {};  // never so, but GCC warns without it
   const Eigen::ArrayXf lengths = frames.colwise().norm().transpose().array() + 1e-20F;
-  const float scale = typical_length * std::sqrt(static_cast<float>(sounding) / lengths.sum());
+  const float scale = typical_length * std::sqrt(sounding / lengths.sum());
   const Eigen::ArrayXf factors = (scale * lengths.sqrt()).min(longest_harmony - 2) / lengths;
   std::vector<Harmony> beats(frames.cols());
   for (Eigen::Index n = 0; n < frames.cols(); ++n) {
@@ -67,19 +68,24 @@ std::vector<Harmony> quantized(const Frames& frames, std::size_t sounding) {
   return beats;
 }
 
-void find_lag_covariance(TempoView& view) {
-  const std::size_t length = round_up(view.beats.size(), 16);
-  Matrix<std::int16_t> bins(pitch_classes, length + run_beats);
-  for (std::size_t n = 0; n < view.beats.size(); ++n) {
+SequenceStatistics statistics_of(Sequence beats) {
+  constexpr std::size_t lags = SequenceStatistics::lags;
+  SequenceStatistics statistics{};
+  statistics.sounding =
+      std::max<std::size_t>(beats.size() - std::ranges::count(beats, Harmony{}), 1);
+  const std::size_t length = round_up(beats.size(), 16);
+  Matrix<std::int16_t> bins(pitch_classes, length + lags);
+  for (std::size_t n = 0; n < beats.size(); ++n) {
     for (std::size_t p = 0; p < pitch_classes; ++p)
-      bins[p][n] = view.beats[n][p];  // NOLINT(*-signed-char-*)
+      bins[p][n] = beats[n][p];  // NOLINT(*-signed-char-*)
   }
-  float* covariance = view.lag_covariance.data();
+  Eigen::Array<float, sizeof(statistics.lag_covariance), 1> covariances;
+  float* covariance = covariances.data();
   for (std::size_t p = 0; p < pitch_classes; ++p) {
-    for (std::size_t lag = 0; lag < run_beats; ++lag) {
+    for (std::size_t lag = 0; lag < lags; ++lag) {
       // This many ordered pairs of a run's beats lie `lag` apart.
       const auto pairs = static_cast<float>(lag == 0 ? run_beats : 2 * (run_beats - lag));
-      const float weight = std::sqrt(pairs) / static_cast<float>(view.sounding);
+      const float weight = std::sqrt(pairs) / static_cast<float>(statistics.sounding);
       std::array<int, pitch_classes> sums{};
       for (std::size_t n = 0; n < length; ++n) {
         for (std::size_t q = 0; q < pitch_classes; ++q) sums[q] += bins[p][n + lag] * bins[q][n];
@@ -89,17 +95,14 @@ void find_lag_covariance(TempoView& view) {
       }
     }
   }
+  statistics.scale = std::max(covariances.abs().maxCoeff(), 1.0F) / INT8_MAX;
+  std::ranges::transform(covariances, statistics.lag_covariance, [&](float value) {
+    return static_cast<std::int8_t>(value / statistics.scale + std::copysign(0.5F, value));
+  });
+  return statistics;
 }
 
-TempoView tempo_view(const Frames& frames) {
-  TempoView view;
-  for (const auto frame : frames.colwise()) view.sounding += frame.isZero(0) ? 0 : 1;
-  view.sounding = std::max<std::size_t>(view.sounding, 1);
-  view.beats = quantized(frames, view.sounding);
-  find_lag_covariance(view);
-  return view;
-}
-
+/// The highest autocorrelation at a lag of one to eight bars, which is near 1 for a loop.
 float repetition_of(const std::vector<Harmony>& beats) {
   const std::span<const std::int8_t> bytes = values_in<std::int8_t>(bytes_of(beats));
   const std::vector<std::int16_t> bins(bytes.begin(), bytes.end());  // int16 multiplies faster
@@ -125,24 +128,34 @@ std::vector<Chroma> sections(Chroma chroma) {
   return found;
 }
 
-Section::Section(Chroma chroma) {
-  Frames frames(pitches, chroma.size());
+std::vector<Harmony> record_of(Chroma section) {
+  std::vector<Harmony> record(header_beats + section.size());
+  Frames frames(pitches, section.size());
   for (Eigen::Index n = 0; n < frames.cols(); ++n)
-    frames.col(n) = Frame::Map(contrast(chroma[n]).data());
+    frames.col(n) = Frame::Map(contrast(section[n].data()).bins);
   const Eigen::RowVectorXf is_sounding = (frames.colwise().squaredNorm().array() > 0).cast<float>();
   const float sounding = is_sounding.sum();
-  if (sounding < std::max(fewest_beats, chroma.size() / 10)) return;
+  if (sounding < std::max(fewest_beats, section.size() / 10)) return record;
   const Frame mean = frames.rowwise().sum() / sounding;
   frames.noalias() -= mean * is_sounding;
-  featureless = frames.squaredNorm() < least_variation * sounding;
-  if (featureless) return;
+  if (frames.squaredNorm() < least_variation * sounding) return record;
 
-  frames = whitened(without_slow_part(frames) * is_sounding.asDiagonal());
-  const auto pairs =
-      frames.leftCols(frames.cols() / 2 * 2).reshaped(2 * pitches, frames.cols() / 2);
-  views = {tempo_view(frames), tempo_view(pairs.topRows<pitches>() + pairs.bottomRows<pitches>())};
-  repetition = repetition_of(views[0].beats);
-  Frame::Map(tonality.data()) = mean.normalized();
+  const std::vector<Harmony> beats =
+      quantized(whitened(without_slow_part(frames) * is_sounding.asDiagonal()), sounding);
+  const SectionHeader header{{statistics_of(beats), statistics_of(at_half_tempo(beats))},
+                             std::exp(0.7F * repetition_of(beats))};
+  std::memcpy(record.data(), &header, sizeof header);
+  std::ranges::copy(beats, &record[header_beats]);
+  return record;
+}
+
+std::vector<Harmony> records_of(Chroma track) {
+  std::vector<Harmony> records;
+  for (const Chroma section : sections(track)) {
+    const std::vector<Harmony> record = record_of(section);
+    records.insert(records.end(), record.begin(), record.end());
+  }
+  return records;
 }
 
 }  // namespace coverseek

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backend/alignment.hpp"
+#include "align/harmony.hpp"
+#include "align/score.hpp"
 
 namespace coverseek {
 namespace {
@@ -15,16 +16,24 @@ using Cell = std::array<std::size_t, 2>;
 /// From this cosine between aligned beats, two tracks are one recording. Covers stay below 0.6.
 constexpr double copy_likeness = 0.72;
 
-/// The section and tempo view of one track that a hypothesis aligns.
+/// The section of one track, at the tempo at which a hypothesis aligns it.
 class Side {
  public:
-  Side(TimedChroma track, std::size_t section, std::size_t view)
-      : track_(track), part_(sections(track.chroma)[section]), section_(part_), view_(view) {}
+  Side(TimedChroma track, std::size_t section, unsigned halves)
+      : track_(track), sections_(sections(track.chroma)), halves_(halves) {
+    part_ = sections_[std::min(section, sections_.size() - 1)];  // past the end only by damage
+    record_ = record_of(part_);
+    if (halves_ > 0) halved_ = at_half_tempo(Record{record_}.beats());
+  }
 
-  [[nodiscard]] Sequence sequence() const { return section_.views[view_].beats; }
+  [[nodiscard]] std::size_t section_count() const { return sections_.size(); }
+  [[nodiscard]] const SectionHeader& header() const { return Record{record_}.header(); }
+  [[nodiscard]] Sequence sequence() const {
+    return halves_ > 0 ? halved_ : Record{record_}.beats();
+  }
   /// Converts an index in the sequence to the track's beat at which it starts.
   [[nodiscard]] std::size_t beat(std::size_t place) const {
-    return part_.data() - track_.chroma.data() + (place << view_);
+    return part_.data() - track_.chroma.data() + (place << halves_);
   }
   [[nodiscard]] Stretch stretch(std::size_t first, std::size_t last) const {
     return {beat(first), beat(last + 1), seconds(beat(first)), seconds(beat(last + 1))};
@@ -39,9 +48,11 @@ class Side {
   }
 
   TimedChroma track_;
+  std::vector<Chroma> sections_;
+  unsigned halves_;
   Chroma part_;
-  Section section_;
-  std::size_t view_;
+  std::vector<Harmony> record_;
+  std::vector<Harmony> halved_;
 };
 
 /// Follows the best path back from the largest H to where it starts. Returns it in forward order.
@@ -90,20 +101,21 @@ std::string_view to_string(Verdict verdict) {
   return std::array{"none", "cover", "copy"}[static_cast<std::size_t>(verdict)];
 }
 
-Comparison explain(TimedChroma a, TimedChroma b, const BestHypothesis& best,
-                   std::size_t candidates) {
+Comparison explain(TimedChroma a, TimedChroma b, Outcome best, std::size_t candidates) {
   Comparison comparison;
   Alignment& found = comparison.alignment;
-  const auto& [score, hypothesis] = best;
-  if (best.hypothesis.unit_strength == 0) return comparison;
-  const Side first(a, hypothesis.section_a, hypothesis.view_a);
-  const Side second(b, hypothesis.section_b, hypothesis.view_b);
-  const std::vector<Cell> path = trace(
-      alignment_table(first.sequence(), second.sequence(), hypothesis.job), hypothesis.job.penalty);
+  if (best == Outcome()) return comparison;
+  const Hypothesis hypothesis = best.hypothesis();
+  const Side first(a, hypothesis.section_a, hypothesis.halves_a());
+  const Side second(b, hypothesis.section_b, hypothesis.halves_b());
+  if (views_to_align(first.header(), second.header()) == 0) return comparison;
+  const AlignmentJob job = prepare_job(first.header(), second.header(), hypothesis).job;
+  const std::vector<Cell> path =
+      trace(alignment_table(first.sequence(), second.sequence(), job), job.penalty);
   for (const auto [i, j] : path) comparison.path.push_back({first.beat(i), second.beat(j)});
 
-  found.score = score;
-  found.transpose = hypothesis.job.key;
+  found.score = score_of(best, first.section_count(), second.section_count());
+  found.transpose = job.key;
   found.a = first.stretch(path.front()[0], path.back()[0]);
   found.b = second.stretch(path.front()[1], path.back()[1]);
   found.tempo_ratio = (found.a.end - found.a.start) / (found.b.end - found.b.start);
@@ -111,16 +123,15 @@ Comparison explain(TimedChroma a, TimedChroma b, const BestHypothesis& best,
     found.tempo_ratio = static_cast<double>(found.a.end_beat - found.a.first_beat) /
                         static_cast<double>(found.b.end_beat - found.b.first_beat);
   }
-  if (score >= least_cover_score(candidates)) {
-    const bool same =
-        likeness(first.sequence(), second.sequence(), path, hypothesis.job.key) >= copy_likeness;
+  if (found.score >= least_cover_score(candidates)) {
+    const bool same = likeness(first.sequence(), second.sequence(), path, job.key) >= copy_likeness;
     found.verdict = same ? Verdict::copy : Verdict::cover;
   }
   return comparison;
 }
 
 void notice_if_featureless(std::string_view name, Chroma chroma, const Runtime& runtime) {
-  if (std::ranges::any_of(sections(chroma), [](Chroma part) { return !Section(part).featureless; }))
+  if (std::ranges::any_of(records_of(chroma), [](const Harmony& row) { return row != Harmony{}; }))
     return;
   runtime.notice(fmt::format(
       "{}: matches nothing, as it has too little harmony to align: that takes {} beats with "

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "align/pairs.hpp"
+#include "backend/hypotheses.hpp"
 #include "coverseek/compare.hpp"
 
 namespace coverseek {
@@ -14,8 +14,7 @@ struct TimedChroma {
 
 /// Traces the path of the best hypothesis, and gives the verdict for a query that was compared with
 /// `candidates` tracks.
-Comparison explain(TimedChroma a, TimedChroma b, const BestHypothesis& best,
-                   std::size_t candidates);
+Comparison explain(TimedChroma a, TimedChroma b, Outcome best, std::size_t candidates);
 
 /// That of `compare`, with no notes and no progress.
 Verdict verdict_on(Chroma a, Chroma b, const Runtime& runtime);

@@ -17,7 +17,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
+#include "base/portable.hpp"
 #include "coverseek/track.hpp"
 
 namespace coverseek {
@@ -29,12 +31,27 @@ inline constexpr int gain_shift = 9;
 using Harmony = std::array<std::int8_t, pitch_classes>;
 inline constexpr int longest_harmony = 73;
 
-/// From 1 to `longest_sequence` beats.
+/// At half tempo, each two beats become their mean. Rounding toward zero keeps the norm's limit.
+COVERSEEK_PORTABLE std::int8_t mean_bin(std::int8_t first, std::int8_t second) {
+  return static_cast<std::int8_t>((first + second) / 2);
+}
+
+/// At most `longest_sequence` beats.
 using Sequence = std::span<const Harmony>;
 inline constexpr std::size_t longest_sequence = 1024;
 
+inline std::vector<Harmony> at_half_tempo(Sequence beats) {
+  std::vector<Harmony> means(beats.size() / 2);
+  for (std::size_t n = 0; n < means.size(); ++n) {
+    for (std::size_t p = 0; p < pitch_classes; ++p)
+      means[n][p] = mean_bin(beats[2 * n][p], beats[2 * n + 1][p]);
+  }
+  return means;
+}
+
 struct AlignmentJob {
-  std::uint32_t a = 0;  ///< indices into a list of sequences
+  /// The two sequences. Each is twice the number of a section, plus 1 if it is at half tempo.
+  std::uint32_t a = 0;
   std::uint32_t b = 0;
   std::int16_t bar = 0;      ///< not negative
   std::int16_t penalty = 0;  ///< not negative

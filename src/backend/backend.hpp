@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "backend/alignment.hpp"
+#include "backend/hypotheses.hpp"
 #include "backend/plan.hpp"
 #include "backend/rows.hpp"
 #include "coverseek/error.hpp"
@@ -39,7 +39,8 @@ class Embedder {
   virtual ~Embedder() = default;
 
   /// Tracks × the plan's dimensions. Every track has at least one window. The result is within
-  /// 3e-3 (relative L2) of the same plan in float64, and a silent window is exactly zero.
+  /// 3e-3 (relative L2) of the same plan in float64, or 1e-2 for a network. A silent window is
+  /// exactly zero.
   virtual Matrix<float> embed(std::span<const Chroma> tracks) = 0;
 };
 
@@ -78,12 +79,50 @@ class VectorIndex {
   virtual std::vector<std::uint32_t> count_within(Rows queries, const Radii& radii) = 0;
 };
 
-class Aligner {
+/// A track in a query's ranking.
+struct Ranked {
+  std::uint32_t track = 0;
+  Standing standing = 0;
+  float distance = 0;  ///< in the best view of the best two sections
+  /// How many tracks stand no lower, itself included.
+  std::uint32_t place = 0;
+  Outcome best;  ///< if it was aligned
+
+  bool operator==(const Ranked&) const = default;
+};
+
+inline constexpr std::uint32_t no_track = UINT32_MAX;
+
+struct RankRequest {
+  std::uint32_t self = no_track;  ///< a track to leave out
+  /// The tracks that are no farther than the `depth`-th nearest are aligned. Neither this nor `k`
+  /// exceeds the number of tracks that are ranked.
+  std::size_t depth = 0;
+  std::size_t k = 0;
+  std::span<const std::uint32_t> watched;  ///< tracks to report wherever they stand, but not `self`
+};
+
+struct Ranking {
+  std::size_t aligned = 0;
+  /// The tracks that stand no lower than the k-th, by standing and then by number.
+  std::vector<Ranked> first;
+  std::vector<Ranked> watched;
+
+  bool operator==(const Ranking&) const = default;
+};
+
+/// Finds and aligns fixed tracks, by the arithmetic of backend/hypotheses.hpp. Each section of the
+/// query meets each section of a track. No answer depends on the device or on its memory.
+class SequenceIndex {
  public:
-  virtual ~Aligner() = default;
-  /// The result of each job, as backend/alignment.hpp defines it.
-  virtual std::vector<std::int16_t> align(std::span<const Sequence> sequences,
-                                          std::span<const AlignmentJob> jobs) = 0;
+  virtual ~SequenceIndex() = default;
+
+  /// Scans all tracks in every view, aligns the nearest, and ranks them.
+  virtual Ranking rank(const QuerySections& query, const RankRequest& request) = 0;
+
+  /// The strongest hypothesis for each of these tracks, which are ascending.
+  virtual std::vector<Outcome> align(const QuerySections& query,
+                                     std::span<const std::uint32_t> tracks) = 0;
 };
 
 struct Assignment {
@@ -127,7 +166,8 @@ class Backend {
   virtual std::unique_ptr<Chain> chain(std::span<const Step> steps) = 0;
   /// `rows`, of which there is at least one, must outlive the index.
   virtual std::unique_ptr<VectorIndex> index(Rows rows, Metric metric) = 0;
-  virtual std::unique_ptr<Aligner> aligner() = 0;
+  /// What `tracks` points to must outlive the index. There is at least one track.
+  virtual std::unique_ptr<SequenceIndex> sequence_index(TrackSections tracks) = 0;
   /// `points`, of which there is at least one, must outlive the result.
   virtual std::unique_ptr<Points> points(MatrixView<const float> points) = 0;
 

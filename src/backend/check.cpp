@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <string_view>
 
 #include "backend/devices.hpp"
@@ -32,8 +33,8 @@ struct SameOnBoth {
   }
 };
 
-template <class Range>
-std::vector<double> numbers(const Range& values) {
+template <class Number = double>
+std::vector<Number> numbers(const auto& values) {
   return {values.begin(), values.end()};
 }
 
@@ -43,11 +44,16 @@ Matrix<float> random_matrix(std::size_t rows, std::size_t columns, Random& rando
   return matrix;
 }
 
-void check_embedding(const SameOnBoth& compare, Random& random) {
-  std::vector<Beat> beats(280);
+std::vector<Beat> random_beats(std::size_t count, Random& random) {
+  std::vector<Beat> beats(count);
   for (Beat& beat : beats) {
     for (auto& bin : beat) bin = static_cast<std::uint16_t>(random.bits());
   }
+  return beats;
+}
+
+void check_embedding(const SameOnBoth& compare, Random& random) {
+  const std::vector<Beat> beats = random_beats(280, random);
   const Chroma tracks[] = {Chroma(beats).first(133), Chroma(beats).subspan(133)};
   Plan plan{.window = 128, .hop = 4, .power = 1.96, .gain = 5, .pool = Pool::mean};
   const auto embed = [&](Backend& on) {
@@ -92,16 +98,70 @@ void check_search(const SameOnBoth& compare, const Matrix<float>& vectors) {
   }
 }
 
+void check_network(const SameOnBoth& compare, Random& random) {
+  Network network;
+  const auto layer = [&](std::size_t taps, std::size_t inputs, std::size_t outputs) {
+    return Layer{taps, random_matrix(outputs, taps * inputs, random),
+                 numbers<float>(random_matrix(1, outputs, random).values())};
+  };
+  network.layers = {layer(4, pitch_classes, 16), layer(3, 16, 16), layer(1, 16, 32)};
+  network.head = layer(1, 32, key_dimensions);
+  const std::vector<Beat> beats = random_beats(40, random);
+  const Chroma tracks[] = {Chroma(beats).first(17), Chroma(beats).subspan(10)};
+  const Plan plan = Plan::of(std::make_shared<Network>(std::move(network)));
+  compare("the network", 5e-3,
+          [&](Backend& on) { return numbers(on.embedder(plan)->embed(tracks).values()); });
+}
+
+/// The record of a section whose beats are these.
+std::vector<Harmony> random_record(Sequence beats, Random& random) {
+  SectionHeader header{.repetition_factor = 1.25F};
+  for (SequenceStatistics& statistics : header.statistics) {
+    for (auto& value : statistics.lag_covariance)
+      value = static_cast<std::int8_t>(random.below(100));
+    statistics.scale = 0.6F;
+    statistics.sounding = 300;  // which keeps the hypotheses few
+  }
+  std::vector<Harmony> record(header_beats + beats.size());
+  std::memcpy(record.data(), &header, sizeof header);
+  std::ranges::copy(beats, &record[header_beats]);
+  return record;
+}
+
 void check_alignment(const SameOnBoth& compare, Random& random) {
-  std::vector<Harmony> beats(290);
+  std::vector<Harmony> beats(200);
+  std::vector<Signature> signatures(tempo_count + 1);
   for (Harmony& beat : beats) {
     for (auto& bin : beat) bin = static_cast<std::int8_t>(random.between(-21, 21));
   }
-  const Sequence sequences[] = {Sequence(beats).first(270), Sequence(beats).subspan(20),
-                                Sequence(beats).last(45)};
-  const AlignmentJob jobs[] = {{0, 1, 700, 1, 0}, {2, 0, 500, 2, 7}};
-  compare("alignment", 0,
-          [&](Backend& on) { return numbers(on.aligner()->align(sequences, jobs)); });
+  for (Signature& signature : signatures) {
+    for (auto& value : signature) value = static_cast<std::int8_t>(random.between(-35, 35));
+  }
+  // The first three tracks are each nearest at one of the query's tempos.
+  const QuerySections query{{signatures.begin(), signatures.end() - 1},
+                            random_record(Sequence(beats).first(150), random)};
+  std::vector<std::vector<Harmony>> records;
+  std::vector<Bytes> signature_bytes, record_bytes;
+  for (std::size_t track = 0; track < signatures.size(); ++track) {
+    signature_bytes.push_back(bytes_of(signatures[track]));
+    record_bytes.push_back(bytes_of(
+        records.emplace_back(random_record(Sequence(beats).subspan(20 * track, 45), random))));
+  }
+  compare("alignment", 0, [&](Backend& on) {
+    const auto index = on.sequence_index({signature_bytes, record_bytes});
+    std::vector<double> answers;
+    // A GPU is sent the harmonies that a query needs, until it has paid to keep them all.
+    for (const std::size_t depth : {4, 3}) {
+      const Ranking ranking = index->rank(query, {.depth = depth, .k = 4});
+      answers.push_back(static_cast<double>(ranking.aligned));
+      for (const auto& [track, standing, distance, place, best] : ranking.first) {
+        for (const auto number : {track, standing, bits_of(distance), place,
+                                  bits_of(best.strength()), best.hypothesis().view})
+          answers.push_back(number);
+      }
+    }
+    return answers;
+  });
 }
 
 void check_training(const SameOnBoth& compare, MatrixView<const float> vectors) {
@@ -124,6 +184,7 @@ void check_against(Backend& backend, Backend& reference) {
   const SameOnBoth compare{backend, reference};
   Random random(0);
   check_embedding(compare, random);
+  check_network(compare, random);
   const Matrix<float> vectors = random_matrix(1300, 20, random);
   check_search(compare, vectors);
   check_alignment(compare, random);

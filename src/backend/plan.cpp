@@ -13,6 +13,7 @@ std::size_t output_dimensions(const Step& step) {
 }
 
 std::size_t Plan::pooled_dimensions() const {
+  if (network) return network_dimensions;
   return dictionary ? dictionary->matrix.rows() : coefficient_count(window);
 }
 

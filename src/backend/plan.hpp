@@ -3,11 +3,13 @@
 // A model as arithmetic: all that a back end needs to turn beat chroma into vectors.
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <variant>
 #include <vector>
 
+#include "backend/network.hpp"
 #include "coverseek/matrix.hpp"
 #include "coverseek/recipe.hpp"
 
@@ -57,6 +59,12 @@ struct Plan {
   float knee = 0;
   Pool pool = Pool::median;
   std::vector<Step> chain;
+  /// If set, this takes the place of all the above but `window`, which is its `step_beats`.
+  std::shared_ptr<const Network> network;
+
+  static Plan of(std::shared_ptr<const Network> network) {
+    return {.window = network->step_beats(), .network = std::move(network)};
+  }
 
   /// How many windows fit in a track of at least `window` beats.
   [[nodiscard]] std::size_t windows(std::size_t beats) const { return (beats - window) / hop + 1; }

@@ -39,14 +39,6 @@ std::vector<std::size_t> parse_shape(std::string_view text) {
   return shape;
 }
 
-double from_half(std::uint16_t bits) {
-  const int exponent = bits >> 10 & 31;
-  const int fraction = bits & 1023;
-  double size = std::ldexp(exponent == 0 ? 2 * fraction : 1024 + fraction, exponent - 25);
-  if (exponent == 31) size = fraction == 0 ? INFINITY : NAN;
-  return bits >> 15 != 0 ? -size : size;
-}
-
 }  // namespace
 
 Npy Npy::parse(Bytes file) {

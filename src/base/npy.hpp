@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,14 @@ struct Npy {
 
 /// What stands before the data of an array in C order. Its length is a multiple of 64.
 std::string npy_header(std::string_view type, std::span<const std::size_t> shape);
+
+/// Widens a float16.
+inline float from_half(std::uint16_t bits) {
+  const std::uint32_t size = (bits & 0x7fffU) << 13;  // its exponent is 112 too low
+  const float value = size < 31U << 23 ? std::bit_cast<float>(size) * 0x1p112F
+                                       : std::bit_cast<float>(size | 0xffU << 23);
+  return bits >> 15 != 0 ? -value : value;
+}
 
 /// A two-dimensional array of float16, float32 or float64, in either order of bytes and of axes.
 class NpyMatrix {

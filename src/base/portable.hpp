@@ -10,6 +10,13 @@
 #define COVERSEEK_PORTABLE inline __attribute__((always_inline))
 #endif
 
+/// Unrolls the next loop on a GPU, where an array stays in registers only if no index varies.
+#ifdef __CUDA_ARCH__
+#define COVERSEEK_UNROLL _Pragma("unroll")
+#else
+#define COVERSEEK_UNROLL
+#endif
+
 namespace coverseek {
 
 COVERSEEK_PORTABLE constexpr std::size_t divide_up(std::size_t count, std::size_t group) {

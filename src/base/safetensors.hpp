@@ -12,7 +12,7 @@ namespace coverseek {
 /// aligned.
 struct Safetensors {
   struct Tensor {
-    std::string type;  ///< "F32" or "U64"
+    std::string type;  ///< such as "F32" or "U64"
     std::vector<std::size_t> shape;
     Bytes data;
   };

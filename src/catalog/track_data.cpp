@@ -3,6 +3,19 @@
 #include "base/fail.hpp"
 
 namespace coverseek {
+namespace {
+
+/// Ascending keys can be picked in place, which spares a search of a million many new pages.
+template <class T>
+std::vector<T> picked_in_place(std::vector<T> table, std::span<const Key> keys) {
+  if (std::ranges::adjacent_find(keys, std::greater_equal()) != keys.end())
+    return picked(table, keys);
+  std::ranges::transform(keys, table.begin(), [&](Key key) { return table[key]; });
+  table.resize(keys.size());
+  return table;
+}
+
+}  // namespace
 
 std::vector<DataSet> data_sets(const Store& store) {
   std::vector<DataSet> sets;
@@ -24,7 +37,7 @@ std::optional<Series> series_of(const Store& store, const DataSet& set) {
   }
   return Series{
       row.get<std::int64_t>(0),
-      {"vectors", set.type, set.columns},
+      {set.ragged ? "rows" : "vectors", set.type, set.columns},
       {"keys", "<u4", set.ragged ? 2U : 1U},
       fmt::format("`coverseek remove CATALOG --model '{}'` drops these vectors, {}", set.name,
                   set.imported ? "to be imported again" : "which are then computed again")};
@@ -34,13 +47,15 @@ TrackRows TrackRows::gather(const DataSet& set, std::span<const Key> keys,
                             std::span<const Bytes> rows) {
   std::vector<std::byte> values;
   std::vector<std::uint32_t> index;
+  std::size_t total = 1;  // not 0, so that a track with no rows is not null
+  for (const Bytes own : rows.first(keys.size())) total += own.size();
+  values.reserve(total);
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (rows[i].data() == nullptr) continue;
     values.insert(values.end(), rows[i].begin(), rows[i].end());
     index.push_back(keys[i]);
     if (set.ragged) index.push_back(rows[i].size() / set.row_bytes());
   }
-  values.reserve(1);  // so that a track with no rows is not null
   return of(std::move(values), std::move(index));
 }
 
@@ -96,17 +111,12 @@ Keys TrackData::missing(std::span<const Key> keys) const {
 }
 
 std::vector<Bytes> TrackData::rows_of(std::span<const Key> keys) const {
-  return picked(by_key(keys, [](Bytes rows) { return rows; }), keys);
+  return picked_in_place(by_key(keys, [](Bytes rows) { return rows; }), keys);
 }
 
 std::vector<const float*> TrackData::vectors_of(std::span<const Key> keys) const {
-  auto table = by_key(keys, [](Bytes rows) { return values_in<float>(rows).data(); });
-  if (std::ranges::adjacent_find(keys, std::greater_equal()) != keys.end())
-    return picked(table, keys);
-  // Ascending keys can be picked in place, which spares a search of a million 8 MB of new pages.
-  std::ranges::transform(keys, table.begin(), [&](Key key) { return table[key]; });
-  table.resize(keys.size());
-  return table;
+  return picked_in_place(by_key(keys, [](Bytes rows) { return values_in<float>(rows).data(); }),
+                         keys);
 }
 
 void append_data(const WriteLock& lock, const DataSet& set, const TrackRows& rows) {
@@ -134,10 +144,11 @@ std::size_t drop_data(const WriteLock& lock, const DataSet& set) {
   const Store& store = lock.store();
   const std::optional<Series> series = series_of(store, set);
   if (!series) return 0;
-  const std::size_t rows = series_rows(store, *series);
+  std::size_t tracks = 0;
+  for (const Shard::Entry& entry : list_shards(store, *series)) tracks += entry.side_rows;
   store.db().run("DELETE FROM shards WHERE series = ?", series->number);
   store.db().run("DELETE FROM data_sets WHERE series = ?", series->number);
-  return rows;
+  return tracks;
 }
 
 }  // namespace coverseek

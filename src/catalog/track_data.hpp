@@ -3,6 +3,7 @@
 // What a catalog keeps for each track beside its chroma: a model's vectors, imported ones, or
 // anything else that comes as rows of numbers.
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -55,6 +56,13 @@ struct TrackRows {
       return {bytes_of(both->first), both->second, both};
     }
   }
+  /// For a ragged set, where track `keys[i]` has `counts[i]` rows.
+  static TrackRows ragged(auto values, std::span<const Key> keys,
+                          std::span<const std::uint32_t> counts) {
+    std::vector<std::uint32_t> index;
+    for (std::size_t i = 0; i < keys.size(); ++i) index.insert(index.end(), {keys[i], counts[i]});
+    return of(std::move(values), std::move(index));
+  }
   /// Copies `rows[i]` as the rows of `keys[i]`, and leaves out those that are null.
   static TrackRows gather(const DataSet& set, std::span<const Key> keys,
                           std::span<const Bytes> rows);
@@ -65,6 +73,8 @@ class TrackData {
  public:
   explicit TrackData(DataSet set) : set_(std::move(set)) {}
   TrackData(const Store& store, DataSet set) : set_(std::move(set)) { map(store); }
+
+  [[nodiscard]] const DataSet& set() const { return set_; }
 
   /// Maps all that the catalog has of the set now. The rows in memory stay.
   void map(const Store& store);
@@ -90,14 +100,23 @@ class TrackData {
   std::vector<Loan> loans_;  // if the set is imported
 };
 
+/// The data that a series of jobs has used, so that what could not be stored is computed only once.
+class KeptData {
+ public:
+  TrackData& operator[](const DataSet& set) { return sets_.try_emplace(set.id, set).first->second; }
+
+ private:
+  std::map<std::string, TrackData> sets_;
+};
+
 /// Inside a `commit`.
 void append_data(const WriteLock& lock, const DataSet& set, const TrackRows& rows);
 
 /// Deletes the set's files ahead of `drop_data`, if the disk has no room even for that change.
 void make_room_to_drop(const WriteLock& lock, const DataSet& set);
 
-/// Inside a `commit`. It reads no shard, so it also rids a catalog of damaged ones. Returns how
-/// many rows went.
+/// Inside a `commit`. It reads no shard, so it also rids a catalog of damaged ones. Returns for
+/// how many tracks it had rows.
 std::size_t drop_data(const WriteLock& lock, const DataSet& set);
 
 }  // namespace coverseek

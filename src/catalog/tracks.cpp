@@ -30,6 +30,10 @@ Keys live_keys(const Store& store, std::size_t least_beats) {
   return keys;
 }
 
+Keys keys_without_chroma(const Store& store) {
+  return to_key_set(store.db().column<Key>("SELECT key FROM tracks WHERE live AND beats = 0"));
+}
+
 Keys retired_keys(const Store& store) {
   return store.db().column<Key>("SELECT key FROM tracks WHERE NOT live ORDER BY key");
 }

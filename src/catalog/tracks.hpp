@@ -22,6 +22,9 @@ using Keys = std::vector<Key>;
 /// are left out have to be read.
 Keys live_keys(const Store& store, std::size_t least_beats = 0);
 
+/// The live tracks that have only imported vectors.
+Keys keys_without_chroma(const Store& store);
+
 /// The tracks that were removed or replaced.
 Keys retired_keys(const Store& store);
 

@@ -1,7 +1,8 @@
 #include <chrono>
 #include <cmath>
 
-#include "align/pairs.hpp"
+#include "align/harmony.hpp"
+#include "align/signatures.hpp"
 #include "backend/context.hpp"
 #include "backend/devices.hpp"
 #include "backend/distance.hpp"
@@ -74,20 +75,32 @@ class Benchmark {
   }
 
   void run_alignment() {
-    const Workers& workers = runtime_.context().workers();
-    std::vector<Pair> pairs;
-    for (std::uint32_t track = 0; track < chroma_.size(); ++track) pairs.push_back({0, track});
-    agree(fmt::format("align a query with {} tracks", pairs.size()), pairs.size(), "pairs",
-          [&](Backend& device) {
-            const std::vector<Sections> tracks = prepare_sections(chroma_, workers);
-            std::vector<double> scores;
-            const auto aligner = device.aligner();
-            for (const BestHypothesis& best :
-                 align_pairs(tracks, tracks, pairs, std::bind_front(&Aligner::align, aligner.get()),
-                             runtime_))
-              scores.push_back(best.score);
-            return scores;
-          });
+    QueryMaker make_queries(Model(), runtime_);
+    const QuerySections query = make_queries({chroma_.data(), 1}, {}, true)[0];
+    TrackEmbedder embedder(make_plan(Model().parameters()), runtime_);
+    const SignedTracks found = sign_tracks(chroma_, embedder);
+    std::vector<std::vector<Harmony>> records(chroma_.size());
+    std::vector<Bytes> signature_bytes, record_bytes(chroma_.size());
+    runtime_.context().workers().for_each(chroma_.size(), [&](std::size_t i, std::size_t) {
+      record_bytes[i] = bytes_of(records[i] = records_of(chroma_[i]));
+    });
+    for (std::size_t first = 0; const std::size_t count : found.sections)
+      signature_bytes.push_back(bytes_of(
+          std::span(found.signatures).subspan(std::exchange(first, first + count), count)));
+
+    std::map<Backend*, std::unique_ptr<SequenceIndex>> indexes;
+    const auto rank = [&](std::size_t depth) {
+      return [&, depth](Backend& device) {
+        if (!indexes[&device])
+          indexes[&device] = device.sequence_index({signature_bytes, record_bytes});
+        return indexes[&device]->rank(query, {.depth = depth, .k = 10});
+      };
+    };
+    const std::size_t all = chroma_.size();
+    agree("send the harmonies, and align", all, "pairs", rank(all));
+    for (Backend* device : devices_) rank(all)(*device);  // after which a GPU keeps them
+    agree(fmt::format("align a query with {} tracks", all), all, "pairs", rank(all));
+    agree("scan the signatures in 36 views", all, "tracks", rank(0));
   }
 
   void run_search() {
@@ -152,10 +165,11 @@ class Benchmark {
 
   Matrix<float> embed(const std::string& stage, const Parameters& model) {
     const Plan plan = make_plan(model);
-    const auto close = [](const Matrix<float>& a, const Matrix<float>& b) {
+    const auto close = [&](const Matrix<float>& a, const Matrix<float>& b) {
       const std::size_t size = a.values().size();
       return fixed_order_sum<Term::squared_difference>(a.data(), b.data(), size) <=
-             std::pow(3e-3, 2) * fixed_order_sum<Term::product>(a.data(), a.data(), size);
+             std::pow(plan.network ? 1e-2 : 3e-3, 2) *
+                 fixed_order_sum<Term::product>(a.data(), a.data(), size);
     };
     return agree(
         stage, chroma_.size(), "tracks",

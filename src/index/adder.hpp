@@ -4,6 +4,7 @@
 #include "catalog/track_writer.hpp"
 #include "coverseek/add.hpp"
 #include "index/embedding.hpp"
+#include "index/sections.hpp"
 
 namespace coverseek {
 
@@ -14,14 +15,18 @@ class Adder {
   Adder(const Catalog& catalog, const Runtime& runtime)
       : lock(WriteLock::wait(catalog.store(), runtime)), runtime_(runtime) {}
 
-  /// Commits what `change` does with `writer`, and then the default model's vectors of the new
-  /// tracks, so that a search can follow at once.
+  /// Commits what `change` does with `writer`, and then the new tracks' harmonies and their vectors
+  /// under the default model, so that a search can follow at once.
   void commit(const std::function<void()>& change) {
-    derive_and_store(lock, default_vectors_, writer.commit(change), runtime_);
+    const Keys keys = writer.commit(change);
+    for (const Derivation& data : derived_) derive_and_store(lock, data, keys, runtime_);
   }
 
-  /// Stores those vectors for any other track that lacks them, as after a job that was killed.
-  void catch_up() { store_missing(lock, default_vectors_, live_keys(lock.store(), 1), runtime_); }
+  /// Stores those for any other track that lacks them, as after a job that was killed.
+  void catch_up() {
+    const Keys keys = live_keys(lock.store(), 1);
+    for (const Derivation& data : derived_) store_missing(lock, data, keys, runtime_);
+  }
 
   /// Counts what `put` does with a track. Returns its key, or 0 if `input` had to be skipped.
   Key count(const std::string& input, const auto& put) try {
@@ -49,7 +54,7 @@ class Adder {
 
  private:
   const Runtime& runtime_;
-  Derivation default_vectors_ = embedding(std::array{Model()}, runtime_);
+  std::array<Derivation, 2> derived_{embedding(std::array{Model()}, runtime_), harmonies(runtime_)};
 };
 
 }  // namespace coverseek

@@ -31,7 +31,7 @@ void derive(const Store& store, const Derivation& derivation, std::span<const Ke
                        size * beats_per_track);
   };
 
-  const Progress progress(runtime, "embedding", keys.size());
+  const Progress progress(runtime, derivation.stage, keys.size());
   ChromaBatch previous, current = batch_at(0);
   BatchRows previous_rows;
   for (std::size_t first = 0; first < keys.size(); first += previous.size()) {
@@ -58,36 +58,69 @@ void derive(const Store& store, const Derivation& derivation, std::span<const Ke
   progress.reach(keys.size());
 }
 
-void commit_rows(const WriteLock& lock, const Derivation& derivation, const BatchRows& rows) {
-  lock.commit([&] {
-    for (std::size_t i = 0; i < rows.size(); ++i) append_data(lock, derivation.sets[i], rows[i]);
-  });
-}
+/// Commits the rows that each set lacks. Mostly the sets all lack the same tracks.
+class Committer {
+ public:
+  Committer(const WriteLock& lock, const Derivation& derivation, const Keys& keys)
+      : lock_(lock), sets_(derivation.sets) {
+    for (const DataSet& set : sets_) {
+      Keys both;
+      std::ranges::set_union(missing,
+                             lacks_.emplace_back(TrackData(lock.store(), set).missing(keys)),
+                             std::back_inserter(both));
+      missing = std::move(both);
+    }
+  }
 
-Keys missing_from_all(const Store& store, const Derivation& derivation, Keys keys) {
-  for (const DataSet& set : derivation.sets) keys = TrackData(store, set).missing(keys);
-  return keys;
+  void operator()(const BatchRows& rows) const {
+    lock_.commit([&] {
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        append_data(lock_, sets_[i],
+                    lacks_[i].size() == missing.size() ? rows[i] : lacking(i, rows[i]));
+    });
+  }
+
+  Keys missing;  ///< from any set
+
+ private:
+  [[nodiscard]] TrackRows lacking(std::size_t set, const TrackRows& rows) const {
+    TrackData data(sets_[set]);
+    data.add(rows);
+    return TrackRows::gather(sets_[set], lacks_[set], data.rows_of(lacks_[set]));
+  }
+
+  const WriteLock& lock_;
+  std::span<const DataSet> sets_;
+  std::vector<Keys> lacks_;  // for each set
+};
+
+void keep_in(TrackData& data, const Derivation& derivation, const BatchRows& rows) {
+  const auto set = std::ranges::find(derivation.sets, data.set().id, &DataSet::id);
+  data.add(rows[set - derivation.sets.begin()]);
 }
 
 }  // namespace
 
 void derive_and_store(const WriteLock& lock, const Derivation& derivation, const Keys& keys,
                       const Runtime& runtime) {
-  derive(lock.store(), derivation, keys, runtime,
-         [&](const BatchRows& rows) { commit_rows(lock, derivation, rows); });
+  derive(lock.store(), derivation, keys, runtime, [&](const BatchRows& rows) {
+    lock.commit([&] {
+      for (std::size_t i = 0; i < rows.size(); ++i) append_data(lock, derivation.sets[i], rows[i]);
+    });
+  });
 }
 
 void derive_in_memory(const Store& store, const Derivation& derivation, const Keys& keys,
                       TrackData& data, const Runtime& runtime) {
   derive(store, derivation, data.missing(keys), runtime,
-         [&](const BatchRows& rows) { data.add(rows[0]); });
+         [&](const BatchRows& rows) { keep_in(data, derivation, rows); });
 }
 
-std::size_t store_missing(const WriteLock& lock, const Derivation& derivation, Keys keys,
+std::size_t store_missing(const WriteLock& lock, const Derivation& derivation, const Keys& keys,
                           const Runtime& runtime) {
-  keys = missing_from_all(lock.store(), derivation, std::move(keys));
-  derive_and_store(lock, derivation, keys, runtime);
-  return keys.size();
+  const Committer commit(lock, derivation, keys);
+  derive(lock.store(), derivation, commit.missing, runtime, std::cref(commit));
+  return commit.missing.size();
 }
 
 void store_if_possible(const Store& store, const Derivation& derivation, const Keys& keys,
@@ -95,17 +128,17 @@ void store_if_possible(const Store& store, const Derivation& derivation, const K
   const auto lock = WriteLock::attempt(store);
   if (!lock) return;
   std::string failure;
-  derive(store, derivation, missing_from_all(store, derivation, keys), runtime,
-         [&](const BatchRows& rows) {
-           try {
-             if (failure.empty()) return commit_rows(*lock, derivation, rows);
-           } catch (const Error& error) {
-             failure = error.what();
-           }
-           unstored.add(rows[0]);
-         });
+  const Committer commit(*lock, derivation, keys);
+  derive(store, derivation, commit.missing, runtime, [&](const BatchRows& rows) {
+    try {
+      if (failure.empty()) return commit(rows);
+    } catch (const Error& error) {
+      failure = error.what();
+    }
+    keep_in(unstored, derivation, rows);
+  });
   if (!failure.empty())
-    runtime.notice(fmt::format("{}; so the vectors are kept in memory only", failure));
+    runtime.notice(fmt::format("{}; so what was computed is kept in memory only", failure));
 }
 
 void ensure_data(const Store& store, const Derivation& derivation, const Keys& keys,

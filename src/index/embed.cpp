@@ -7,6 +7,7 @@
 #include "coverseek/text.hpp"
 #include "coverseek/vectors.hpp"
 #include "index/embedding.hpp"
+#include "index/sections.hpp"
 #include "index/track_vectors.hpp"
 #include "model/parameters.hpp"
 
@@ -46,12 +47,20 @@ EmbedReport embed(const Catalog& catalog, const System& system, const EmbedOptio
   const Keys keys = chosen_tracks(store, system, options.only, runtime);
   EmbedReport report;
   report.dropped = select_tracks(store, 0, options.only).size() - keys.size();
-  report.embedded = TrackData(store, vector_set_of(system)).missing(keys).size();
+  const auto lacks = [&](const Derivation& data) {
+    return std::ranges::any_of(data.sets, [&](const DataSet& set) {
+      return !TrackData(store, set).missing(keys).empty();
+    });
+  };
   if (options.output) {  // for which a catalog that is read-only or busy is no obstacle
+    report.embedded = TrackData(store, vector_set_of(system)).missing(keys).size();
     export_vectors(store, ensure_vectors(store, system, keys, runtime), *options.output);
-  } else if (report.embedded > 0) {
-    report.embedded = store_missing(WriteLock::wait(store, runtime),
-                                    embedding({&system.model(), 1}, runtime), keys, runtime);
+  } else if (!system.is_imported()) {
+    const auto complete = [&](const Derivation& data) {
+      return lacks(data) ? store_missing(WriteLock::wait(store, runtime), data, keys, runtime) : 0;
+    };
+    report.embedded = complete(embedding({&system.model(), 1}, runtime));
+    if (system.has_network()) complete(harmonies(runtime));
   }
   report.cached = keys.size() - report.embedded;
   report.device = runtime.device();

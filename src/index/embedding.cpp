@@ -1,56 +1,11 @@
 #include "index/embedding.hpp"
 
-#include "backend/spectrum.hpp"
-#include "base/fail.hpp"
-#include "chroma/silence.hpp"
-#include "chroma/tempo_views.hpp"
+#include <fmt/format.h>
+
+#include "align/signatures.hpp"
 #include "model/parameters.hpp"
 
 namespace coverseek {
-namespace {
-
-/// About how many multiply-adds `plan` takes for a track of typical length.
-double embedding_work(const Plan& plan) {
-  constexpr double transform_and_pool = 80;  // as costly as this many atoms
-  const double atoms = plan.dictionary ? static_cast<double>(plan.pooled_dimensions()) : 0;
-  double work = typical_windows / static_cast<double>(plan.hop) *
-                static_cast<double>(coefficient_count(plan.window)) * (transform_and_pool + atoms);
-  std::size_t inputs = plan.pooled_dimensions();
-  for (const Step& step : plan.chain) {
-    const std::size_t outputs = output_dimensions(step);
-    if (outputs != inputs) work += static_cast<double>(std::exchange(inputs, outputs) * outputs);
-  }
-  return work;
-}
-
-Matrix<float> checked_for_overflow(Matrix<float> vectors) {
-  if (!is_finite(vectors.values()))
-    fail("the model's arithmetic overflows: a vector is not finite");
-  return vectors;
-}
-
-}  // namespace
-
-TrackEmbedder::TrackEmbedder(Plan plan, const Runtime& runtime)
-    : plan_(std::make_shared<Plan>(std::move(plan))),
-      runtime_(runtime),
-      embedder_(runtime, [plan = plan_](Backend& device) { return device.embedder(*plan); }) {}
-
-Matrix<float> TrackEmbedder::operator()(std::span<const Chroma> tracks) {
-  if (tracks.empty()) return {0, plan_->dimensions()};
-  runtime_.context().expect_work(embedding_work(*plan_) * static_cast<double>(tracks.size()));
-  std::vector<Chroma> ready(tracks.begin(), tracks.end());
-  std::vector<std::vector<Beat>> loops(plan_->repeat ? ready.size() : 0);
-  runtime_.context().workers().for_blocks(
-      loops.size(), 256, [&](std::size_t first, std::size_t count) {
-        for (std::size_t i = first; i < first + count; ++i) {
-          ready[i] = without_silence(ready[i]);
-          if (ready[i].size() < plan_->window)
-            ready[i] = loops[i] = looped(ready[i], plan_->window);
-        }
-      });
-  return checked_for_overflow(embedder_(&Embedder::embed, ready));
-}
 
 Derivation embedding(Plan plan, DataSet set, const Runtime& runtime) {
   Derivation derivation{
@@ -64,7 +19,33 @@ Derivation embedding(Plan plan, DataSet set, const Runtime& runtime) {
   return derivation;
 }
 
+DataSet signature_set_of(const Model& network) {
+  constexpr int version = 1;
+  return {fmt::format("{},signatures-{}", network.hash(), version),
+          network.name(),
+          sizeof(Signature),
+          false,
+          "|i1",
+          true};
+}
+
+/// A network's vectors and its signatures come from the same pass.
+static Derivation network_embedding(const Model& network, const Runtime& runtime) {
+  Plan plan = make_plan(network.parameters());
+  Derivation derivation{{vector_set_of(network), signature_set_of(network)},
+                        embedding_work(plan),
+                        batch_tracks(sizeof(float) * network_dimensions + sizeof(Signature))};
+  derivation.compute = [embed = std::make_shared<TrackEmbedder>(std::move(plan), runtime)](
+                           auto keys, auto tracks) {
+    auto [vectors, signatures, sections] = sign_tracks(tracks, *embed);
+    return std::vector{TrackRows::of(std::move(vectors), {keys.begin(), keys.end()}),
+                       TrackRows::ragged(std::move(signatures), keys, sections)};
+  };
+  return derivation;
+}
+
 Derivation embedding(std::span<const Model> models, const Runtime& runtime) {
+  if (models[0].recipe().network) return network_embedding(models[0], runtime);
   Plan first = make_plan(models[0].parameters());
   if (models.size() == 1) return embedding(std::move(first), vector_set_of(models[0]), runtime);
 

@@ -23,7 +23,7 @@ std::string id_named(const Store& store, const std::string& name) try {
 
 /// The tracks that have neither chroma nor an imported vector.
 Keys bare_tracks(const Store& store) try {
-  Keys keys = difference(live_keys(store), live_keys(store, 1));
+  Keys keys = keys_without_chroma(store);
   for (const DataSet& set : data_sets(store)) {
     if (set.imported) keys = TrackData(store, set).missing(keys);
   }
@@ -86,11 +86,15 @@ void copy_data(const Store& source, const DataSet& set, const Keys& keys, const 
     }
     rows[i] = {};
   }
-  for_each_batch(copies, batch_tracks(set.row_bytes()), runtime, "merging vectors", [&](auto some) {
-    const auto batch =
-        TrackRows::gather(set, some, std::span(rows).subspan(some.data() - copies.data()));
+  constexpr std::size_t batch_bytes = std::size_t{64} << 20;
+  const Progress progress(runtime, "merging vectors", copies.size());
+  for (std::size_t first = 0, end = 0; first < copies.size(); progress.reach(first = end)) {
+    for (std::size_t bytes = 0; end < copies.size() && bytes < batch_bytes; ++end)
+      bytes += rows[end].size();
+    const auto batch = TrackRows::gather(set, std::span(copies).subspan(first, end - first),
+                                         std::span(rows).subspan(first));
     target.lock.commit([&] { append_data(target.lock, set, batch); });
-  });
+  }
 }
 
 }  // namespace
@@ -128,18 +132,25 @@ std::size_t remove_vectors(const Catalog& catalog, const std::string& model,
   // Imported vectors hide a model of the same name, as they do from `System::choose`.
   std::vector<DataSet> sets =
       sets_where([&](const DataSet& set) { return set.imported && set.name == model; });
+  // A network's signatures go with its vectors.
+  const auto is_of = [](const DataSet& set, const std::string& id) {
+    return set.id == id || (set.ragged && set.id.starts_with(id + ','));
+  };
   if (sets.empty())
-    sets = sets_where([&](const DataSet& set) { return set.id == model || set.name == model; });
+    sets = sets_where([&](const DataSet& set) { return is_of(set, model) || set.name == model; });
   if (sets.empty()) {
     const std::string id = vector_set_of(System::choose(catalog, model)).id;
-    sets = sets_where([&](const DataSet& set) { return set.id == id; });
+    sets = sets_where([&](const DataSet& set) { return is_of(set, id); });
   }
   for (const DataSet& set : sets) make_room_to_drop(lock, set);
 
   std::size_t removed = 0;
   TrackWriter writer(lock);
   writer.commit([&] {
-    for (const DataSet& set : sets) removed += drop_data(lock, set);
+    for (const DataSet& set : sets) {
+      const std::size_t tracks = drop_data(lock, set);
+      if (!set.ragged || sets.size() == 1) removed += tracks;
+    }
     if (std::ranges::none_of(sets, &DataSet::imported)) return;
     for (const Key key : bare_tracks(lock.store())) writer.retire(key);
   });

@@ -37,12 +37,13 @@ std::string why_no_vector(const System& system, std::size_t beats) {
 }
 
 TrackVectors ensure_vectors(const Store& store, const System& system, Keys keys,
-                            const Runtime& runtime, const TrackData* earlier) {
-  TrackData data = earlier != nullptr ? *earlier : TrackData(vector_set_of(system));
+                            const Runtime& runtime, KeptData* kept) {
+  TrackData own(vector_set_of(system));
+  TrackData& data = kept == nullptr || system.is_imported() ? own : (*kept)[own.set()];
   system.is_imported()
       ? data.map(store)
       : ensure_data(store, embedding({&system.model(), 1}, runtime), keys, data, runtime);
-  TrackVectors vectors(std::move(data), std::move(keys), system.dimensions());
+  TrackVectors vectors(data, std::move(keys), system.dimensions());
   if (std::ranges::count(vectors.rows().pointers, nullptr) > 0)
     fail("the vectors '{}' have been removed", system.name());
   return vectors;
@@ -54,7 +55,8 @@ void embed_together(const Store& store, std::span<const System> systems, const K
   std::map<std::string, std::vector<Model>> by_pooling;
   std::set<std::string> hashes;
   for (const System& system : systems) {
-    if (system.is_imported() || !hashes.insert(system.model().hash()).second) continue;
+    if (system.is_imported() || system.has_network()) continue;
+    if (!hashes.insert(system.model().hash()).second) continue;
     if (TrackData(store, vector_set_of(system)).missing(keys).empty()) continue;
     by_pooling[hash_of(make_plan(system.model().parameters()).pooling())].push_back(system.model());
   }
@@ -70,7 +72,8 @@ void notice_mixed_front_ends(const Store& store, const System& system, const Run
   std::set<std::string> own;
   for (const auto& [name, tracks] : front_end_counts(store)) own.insert(name);
   own.erase("");
-  if (system.is_imported() || own.empty()) return;
+  // A network has learned from many kinds of chroma, and is meant to compare them.
+  if (system.is_imported() || system.has_network() || own.empty()) return;
 
   const auto joined = [](const auto& names) { return fmt::to_string(fmt::join(names, " and ")); };
   const auto notice = [&](std::string_view whose, const auto& names) {

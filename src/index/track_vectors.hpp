@@ -50,10 +50,10 @@ class TrackVectors {
   std::size_t dimensions_;
 };
 
-/// Computes the missing vectors, as `ensure_data` does. `keys` are among `tracks_with_vectors`. Any
-/// that `earlier` has only in memory are taken over.
+/// Computes the missing vectors, as `ensure_data` does. `keys` are among `tracks_with_vectors`. A
+/// model's vectors are looked for in `kept`, if there is one, and left there.
 TrackVectors ensure_vectors(const Store& store, const System& system, Keys keys,
-                            const Runtime& runtime, const TrackData* earlier = nullptr);
+                            const Runtime& runtime, KeptData* kept = nullptr);
 
 /// Saves time before `ensure_vectors` is called for several systems: it stores the missing vectors
 /// of models that differ only in their chains, and pools each track once for all of them.

@@ -1,4 +1,4 @@
-// The default model's file, which tools/fit-default-model.sh makes, is linked in as it is.
+// The default model's file, which tools/network/ trains, is linked in as it is.
 
 #include "model/parameters.hpp"
 
@@ -13,10 +13,9 @@ extern "C" __attribute__((visibility("hidden"))) const std::byte coverseek_model
 
 namespace coverseek {
 
-Parameters built_in_parameters() {
-  Parameters parameters =
+const Parameters& built_in_parameters() {
+  static const Parameters parameters =
       parse_parameters(Safetensors::parse({coverseek_model_start, coverseek_model_end}));
-  parameters.provenance.front_ends.clear();  // the default model suits every front end
   return parameters;
 }
 

@@ -9,6 +9,8 @@ namespace coverseek {
 
 Plan make_plan(const Parameters& parameters) {
   const Recipe& recipe = parameters.recipe;
+  check_metric(recipe);
+  if (parameters.network) return Plan::of(parameters.network);
   const auto gain = static_cast<float>(recipe.gain);
   Plan plan{.repeat = recipe.repeat,
             .window = recipe.window,

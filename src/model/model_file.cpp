@@ -4,9 +4,11 @@
 #include <cmath>
 #include <cstring>
 
+#include "backend/rows.hpp"
 #include "backend/spectrum.hpp"
 #include "base/fail.hpp"
 #include "base/hash.hpp"
+#include "base/npy.hpp"
 #include "base/output_file.hpp"
 #include "base/overloaded.hpp"
 #include "base/safetensors.hpp"
@@ -16,7 +18,8 @@
 namespace coverseek {
 namespace {
 
-constexpr std::uint64_t model_format = 1;
+/// Format 2 added networks. Any other model is still written in format 1.
+constexpr std::uint64_t model_format = 2;
 constexpr const char* format_key = "coverseek_format";
 constexpr const char* labelled_key = "cliques.fingerprints";
 
@@ -24,9 +27,12 @@ std::string stage_name(std::size_t place_in_chain) {
   return fmt::format("stage{}", place_in_chain);
 }
 
+std::string layer_name(std::size_t number) { return fmt::format("layer{}", number); }
+
 class ModelReader {
  public:
   explicit ModelReader(Safetensors file) : file_(std::move(file)) {
+    if (is_bare_network()) return;
     if (!file_.metadata.contains(format_key) || number(format_key) == 0)
       fail("is not a coverseek model");
     if (number(format_key) > model_format) {
@@ -37,12 +43,14 @@ class ModelReader {
   }
 
   [[nodiscard]] Parameters read() const {
+    if (is_bare_network()) return {.recipe = Recipe::parse("seek"), .network = network()};
     Parameters parameters{.recipe = Recipe::parse(text("recipe"))};
     const Recipe& recipe = parameters.recipe;
+    if (recipe.network) parameters.network = network();
     std::size_t size = coefficient_count(recipe.window);
     if (recipe.atoms.value > 0)
       parameters.dictionary = project("dictionary", recipe.atoms.value, size);
-    for (std::size_t i = 0; i < recipe.chain.size(); ++i) {
+    for (std::size_t i = 0; i < recipe.chain.size() && !recipe.network; ++i) {
       const Stage& stage = recipe.chain[i];
       if (stage.is_fitted()) parameters.stages.push_back(step(stage, stage_name(i), size));
     }
@@ -57,6 +65,12 @@ class ModelReader {
   }
 
  private:
+  /// As the network's training writes it: the tensors, and nothing of ours.
+  [[nodiscard]] bool is_bare_network() const {
+    return !file_.metadata.contains(format_key) &&
+           file_.tensors.contains(layer_name(0) + ".matrix");
+  }
+
   [[nodiscard]] const std::string& text(const std::string& key) const {
     const auto found = file_.metadata.find(key);
     if (found == file_.metadata.end()) fail("is damaged: it has no {}", key);
@@ -90,6 +104,49 @@ class ModelReader {
       fail("is damaged: {} is not finite", name);
     }
     return copy;
+  }
+
+  /// A network's weights may be float16 too.
+  [[nodiscard]] std::vector<float> weights(const std::string& name,
+                                           const std::vector<std::size_t>& shape) const {
+    if (tensor(name).type != "F16") return values<float>(name, "F32", shape);
+    const auto halves = values<std::uint16_t>(name, "F16", shape);
+    std::vector<float> widened(halves.size());
+    std::ranges::transform(halves, widened.begin(), from_half);
+    if (!is_finite(widened)) fail("is damaged: {} is not finite", name);
+    return widened;
+  }
+
+  /// `shape` ends with the inputs, after any taps.
+  [[nodiscard]] Layer layer(const std::string& name, const std::vector<std::size_t>& shape) const {
+    const std::vector<float> matrix = weights(name + ".matrix", shape);
+    return {shape.size() == 3 ? shape[1] : 1,
+            Matrix<float>({matrix.data(), shape[0], matrix.size() / shape[0]}),
+            weights(name + ".bias", {shape[0]})};
+  }
+
+  [[nodiscard]] std::shared_ptr<const Network> network() const {
+    constexpr std::size_t most_channels = 2048;
+    constexpr std::size_t most_step_beats = 64;
+    Network found;
+    std::size_t inputs = pitch_classes;
+    for (std::size_t i = 0; i == 0 || file_.tensors.contains(layer_name(i) + ".matrix"); ++i) {
+      const std::vector<std::size_t>& shape = tensor(layer_name(i) + ".matrix").shape;
+      if (shape.size() != 3 || shape[0] == 0 || shape[0] > most_channels ||
+          shape[0] % channel_group != 0 || (shape[1] != 1 && shape[1] != 3 && shape[1] != 4)) {
+        fail(
+            "{}.matrix has the shape ({}), but a layer has a multiple of {} outputs up to {}, and "
+            "1, 3 or 4 taps",
+            layer_name(i), fmt::join(shape, ", "), channel_group, most_channels);
+      }
+      found.layers.push_back(layer(layer_name(i), {shape[0], shape[1], inputs}));
+      inputs = shape[0];
+      if (found.step_beats() > most_step_beats)
+        fail("its layers make one step of {} beats, and the limit is {}", found.step_beats(),
+             most_step_beats);
+    }
+    found.head = layer("head", {key_dimensions, inputs});
+    return std::make_shared<Network>(std::move(found));
   }
 
   /// Reads a projection with `size` inputs, and sets `size` to its number of outputs.
@@ -126,7 +183,7 @@ void Model::save(const std::filesystem::path& path) const {
   const Parameters& parameters = *parameters_;
   const Provenance& provenance = parameters.provenance;
   Safetensors file;
-  file.metadata = {{format_key, fmt::to_string(model_format)},
+  file.metadata = {{format_key, fmt::to_string(parameters.network ? model_format : 1)},
                    {"recipe", parameters.recipe.full_text()},
                    {"tracks", fmt::to_string(provenance.tracks)},
                    {"cliques", fmt::to_string(provenance.cliques)},
@@ -150,8 +207,16 @@ void Model::save(const std::filesystem::path& path) const {
                          }});
   };
   if (parameters.dictionary) add("dictionary", *parameters.dictionary);
+  if (parameters.network) {
+    for (std::size_t i = 0; const Layer& layer : parameters.network->layers) {
+      add(layer_name(i), layer);
+      file.tensors[layer_name(i++) + ".matrix"].shape = {layer.outputs(), layer.taps,
+                                                         layer.inputs()};
+    }
+    add("head", parameters.network->head);
+  }
   auto fitted = parameters.stages.begin();
-  for (std::size_t i = 0; i < parameters.recipe.chain.size(); ++i) {
+  for (std::size_t i = 0; fitted != parameters.stages.end(); ++i) {
     if (parameters.recipe.chain[i].is_fitted()) add(stage_name(i), *fitted++);
   }
   file.metadata["checksum"] = model_checksum(file);

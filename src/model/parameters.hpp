@@ -20,6 +20,7 @@ struct Parameters {
   /// The fingerprints of the tracks whose labels training saw, ascending.
   std::vector<std::uint64_t> labelled;
   Provenance provenance;
+  std::shared_ptr<const Network> network;  ///< if the recipe has one
 };
 
 /// Calls `visit(name, field)` for each field of a step. The hash and the model file both go through
@@ -32,6 +33,10 @@ void for_each_field(const Kind& step, const auto& visit) {
     const auto& [weights, gain] = step;
     visit("gain", gain);
     visit("weights", weights);
+  } else if constexpr (std::is_same_v<Kind, Layer>) {
+    const auto& [taps, matrix, bias] = step;  // the shapes of the matrices tell the taps
+    visit("matrix", matrix);
+    visit("bias", bias);
   } else if constexpr (std::is_same_v<Kind, Scale>) {
     const auto& [factors] = step;
     visit("factors", factors);
@@ -43,13 +48,16 @@ void for_each_field(const Kind& step, const auto& visit) {
   }
 }
 
+/// Throws if the recipe's vectors cannot be compared by its metric.
+void check_metric(const Recipe& recipe);
+
 /// During training, the plan stops before the first stage that is not fitted yet.
 Plan make_plan(const Parameters& parameters);
 /// Identifies a plan's vectors in a catalog: plans with the same hash give the same vectors.
 std::string hash_of(const Plan& plan);
 
 /// The default model's parameters, which are linked into the library.
-Parameters built_in_parameters();
+const Parameters& built_in_parameters();
 
 /// Reads a model file, whose format docs/storage.md describes.
 Parameters parse_parameters(Safetensors file);

@@ -20,12 +20,19 @@ std::string hash_of(const Plan& plan) {
       [&](auto, float value) { add_text(value); },
       [&](auto, const std::vector<float>& row) { hash.add(bytes_of(row)); },
       [&](auto, const Matrix<float>& matrix) { hash.add(bytes_of(matrix.values())); }};
-  const auto& [repeat, window, hop, power, gain, dictionary, knee, pool, chain] = plan;
+  const auto& [repeat, window, hop, power, gain, dictionary, knee, pool, chain, network] = plan;
   add_text(arithmetic_version, repeat, window, hop, power, gain, knee, pool);
   if (dictionary) for_each_field(*dictionary, add_field);
   for (const Step& step : chain) {
     add_text(step.index(), output_dimensions(step));
     for_each_field(step, add_field);
+  }
+  if (network) {
+    for (const Layer& layer : network->layers) {
+      add_text(layer.taps, layer.outputs());
+      for_each_field(layer, add_field);
+    }
+    for_each_field(network->head, add_field);
   }
   return fmt::format("{:016x}", hash.value());
 }

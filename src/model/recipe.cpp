@@ -9,6 +9,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "coverseek/limits.hpp"
+#include "model/parameters.hpp"
 
 namespace coverseek {
 namespace {
@@ -21,8 +22,8 @@ struct Preset {
 // Paper 2 gives no gain. Of 1, 5, 20 and 100, 20 did best on covers80.
 constexpr Preset presets[] = {
     {"seek",
-     "repeat=yes,window=128,hop=4,compress=yes,gain=10,pool=mean,chain=lda:128+hubs,shrinkage=0.3,"
-     "copies=4,rerank=2000"},
+     "network=yes,repeat=yes,window=128,hop=4,compress=yes,gain=10,pool=mean,chain=lda:128+hubs,"
+     "shrinkage=0.3,copies=4,rerank=20000"},
     {"ftm", "chain=unit"},
     {"ftm-pca", "chain=unit+pca:200"},
     {"ftm-lda", "compress=yes,chain=lda:200+unit"},
@@ -86,12 +87,16 @@ struct Need {
   bool (*is_met)(const Recipe&) = [](const Recipe&) { return true; };
 };
 
-const Need dictionary{"atoms", [](const Recipe& recipe) { return recipe.atoms.value > 0; }};
+const Need seek{"the method seek", [](const Recipe& recipe) { return recipe.method == "seek"; }};
+const Need windows{"network=no", [](const Recipe& recipe) { return !recipe.network; }};
+const Need dictionary{
+    "atoms", [](const Recipe& recipe) { return !recipe.network && recipe.atoms.value > 0; }};
 const Need lda{"lda in the chain",
                [](const Recipe& recipe) { return recipe.has(Stage::Kind::lda); }};
 
 const Need compression{"compression", [](const Recipe& recipe) {
-                         return recipe.compress || recipe.has(Stage::Kind::compress);
+                         return !recipe.network &&
+                                (recipe.compress || recipe.has(Stage::Kind::compress));
                        }};
 
 struct Setting {
@@ -103,12 +108,12 @@ struct Setting {
 
 template <class Number>
 Setting number(std::string_view name, Number Recipe::* field, std::type_identity_t<Number> least,
-               std::type_identity_t<Number> most, Need need = {}) {
+               std::type_identity_t<Number> most, Need need = windows) {
   return {name, [=](Recipe& recipe, auto text) { recipe.*field = parse_number(text, least, most); },
           [=](const Recipe& recipe) { return fmt::to_string(recipe.*field); }, need};
 }
 
-Setting size(std::string_view name, Size Recipe::* field, std::size_t least, Need need = {}) {
+Setting size(std::string_view name, Size Recipe::* field, std::size_t least, Need need = windows) {
   return {name,
           [=](Recipe& recipe, auto text) {
             recipe.*field = {parse_number(text, least, limits::dimensions), true};
@@ -117,11 +122,12 @@ Setting size(std::string_view name, Size Recipe::* field, std::size_t least, Nee
 }
 
 template <class Enum>
-Setting word(std::string_view name, Enum Recipe::* field, const Words& words) {
+Setting word(std::string_view name, Enum Recipe::* field, const Words& words, Need need = windows) {
   return {name, [=](Recipe& recipe, auto text) { recipe.*field = parse_word<Enum>(text, words); },
           [=](const Recipe& recipe) {
             return std::string(words[static_cast<std::size_t>(recipe.*field)]);
-          }};
+          },
+          need};
 }
 
 const std::vector<Setting> settings = {
@@ -137,7 +143,7 @@ const std::vector<Setting> settings = {
     number("knee", &Recipe::knee, 0, 1e6, dictionary),
     word("pool", &Recipe::pool, pools),
     {"chain", [](Recipe& recipe, auto text) { recipe.chain = parse_chain(text); },
-     [](const Recipe& recipe) { return chain_text(recipe.chain); }},
+     [](const Recipe& recipe) { return chain_text(recipe.chain); }, windows},
     {"shrinkage",
      [](Recipe& recipe, auto text) {
        recipe.shrinkage =
@@ -150,7 +156,8 @@ const std::vector<Setting> settings = {
     size("min_clique", &Recipe::min_clique, 1, lda),
     number("fill", &Recipe::fill, 0, 100'000, lda),
     number("copies", &Recipe::copies, 0, 16, lda),
-    word("metric", &Recipe::metric, metrics),
+    word("network", &Recipe::network, answers, seek),
+    word("metric", &Recipe::metric, metrics, {}),
     {"rerank", [](Recipe& recipe, auto text) { recipe.rerank = parse_depth(text); },
      [](const Recipe& recipe) {
        return recipe.rerank == all_tracks ? "all" : fmt::to_string(recipe.rerank);
@@ -197,6 +204,13 @@ std::string describe(const Recipe& recipe, const Recipe* base) {
 std::string_view to_string(Metric metric) { return metrics[static_cast<std::size_t>(metric)]; }
 Metric parse_metric(std::string_view name) { return parse_word<Metric>(name, metrics); }
 
+void check_metric(const Recipe& recipe) {
+  if (recipe.network && recipe.metric == Metric::manhattan) {
+    fail<UsageError>(
+        "a network's vectors are compared by the euclidean or the cosine metric, not manhattan");
+  }
+}
+
 std::size_t parse_depth(std::string_view text) {
   const auto depth = text == "all" ? all_tracks : to_number<std::size_t>(text);
   if (!depth) fail<UsageError>("a depth is a whole number or 'all', not '{}'", text);
@@ -208,6 +222,10 @@ Recipe Recipe::parse(std::string_view text) {
     const std::string_view method = split(text, ',')[0];
     Recipe recipe = preset(trimmed(method));
     const auto given = apply_settings(recipe, text.substr(method.size()));
+    // A setting for windows or the chain asks for those in place of the network.
+    const auto is_of_windows = [](auto name) { return name != "metric" && name != "rerank"; };
+    if (!given.contains("network") && std::ranges::any_of(given, is_of_windows))
+      recipe.network = false;
     // A gain with nothing to act on asks for the windows to be compressed.
     if (given.contains("gain") && !given.contains("compress") && !compression.is_met(recipe)) {
       recipe.compress = true;
@@ -218,6 +236,7 @@ Recipe Recipe::parse(std::string_view text) {
       }
     }
     if (recipe.repeat && recipe.atoms.value > 0) fail<UsageError>("atoms need repeat=no");
+    check_metric(recipe);
     return recipe;
   });
 }
@@ -243,11 +262,11 @@ Recipe Recipe::yielding() const {
 }
 
 bool Recipe::needs_training() const {
-  return atoms.value > 0 || std::ranges::any_of(chain, &Stage::is_fitted);
+  return network || atoms.value > 0 || std::ranges::any_of(chain, &Stage::is_fitted);
 }
 
 bool Recipe::has(Stage::Kind kind) const {
-  return std::ranges::find(chain, kind, &Stage::kind) != chain.end();
+  return !network && std::ranges::find(chain, kind, &Stage::kind) != chain.end();
 }
 
 bool Recipe::needs_cliques() const { return has(Stage::Kind::lda) && copies == 0; }

@@ -21,7 +21,7 @@ bool has_times(const Track& track) {
          std::ranges::is_sorted(track.times) && track.times.front() < track.times.back();
 }
 
-/// Which of `Section::views` matched on this side. A path at half tempo never steps by one beat.
+/// 1 if this side matched at half tempo, where a path never steps by one beat.
 std::size_t tempo_view_on(const Comparison& comparison, std::size_t side) {
   const auto& path = comparison.path;
   const auto is_single = [&](const auto& from, const auto& to) {
@@ -57,7 +57,10 @@ Excerpt::Excerpt(const Track& track, const Comparison& comparison, std::size_t s
 std::vector<Harmony> Excerpt::harmonies() const {
   // At half tempo, the beats are paired as they were on the path.
   const std::size_t skipped = (match_.first_beat - first_) & view_;
-  return Section(chroma().subspan(skipped)).views[view_].beats;
+  const std::vector<Harmony> record = record_of(chroma().subspan(skipped));
+  const Sequence beats = Record{record}.beats();
+  if (Record{record}.header().statistics[0].sounding == 0) return {};
+  return view_ > 0 ? at_half_tempo(beats) : std::vector(beats.begin(), beats.end());
 }
 
 double Excerpt::place(std::size_t beat) const {

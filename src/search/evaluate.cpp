@@ -4,6 +4,7 @@
 
 #include "backend/context.hpp"
 #include "base/fail.hpp"
+#include "index/track_vectors.hpp"
 #include "model/parameters.hpp"
 #include "search/ranker.hpp"
 #include "search/scores.hpp"
@@ -145,24 +146,19 @@ std::vector<Evaluation> evaluate(const Catalog& catalog, std::span<const System>
   for (const System& system : systems) {
     notice_mixed_front_ends(store, system, runtime);
     auto& [coverage, scores, queries] = evaluations.emplace_back(blank);
-    Ranker ranker(store, system, ensure_vectors(store, system, candidates, runtime), runtime);
-    for (const auto* groups : {&works, &copies}) {
-      for (const RowList& rows : *groups) {
-        for (const std::uint32_t row : rows)
-          ranker.candidates.check_finite(ranker.candidates.vectors.rows().slice(row, 1).pointers);
-      }
-    }
+    const auto ranker = Ranker::make(store, system, candidates, runtime);
     constexpr std::size_t most_pairs = 1 << 22;  // of a query and a relative, in a batch
-    const std::size_t batch = std::min(ranker.begin(keys.size()), divide_up(most_pairs, largest));
+    const std::size_t batch =
+        std::min(ranker->begin(keys.size(), true), divide_up(most_pairs, largest));
     auto next = queries.begin();
-    ranker.for_each_batch(keys, batch, "ranking", [&, first = next](std::span<const Query> some) {
-      for (auto& ranks : ranker.cover_ranks(some, std::span(relatives).subspan(next - first)))
+    ranker->for_each_batch(keys, batch, "ranking", [&, first = next](std::span<const Query> some) {
+      for (auto& ranks : ranker->cover_ranks(some, std::span(relatives).subspan(next - first)))
         next++->ranks = std::move(ranks);
     });
 
     const std::vector<bool> seen = trained_on(store, system, whole_works);
     for (const QueryRanks& query : queries) coverage.trained_on += seen[query.clique] ? 1 : 0;
-    coverage.rerank = std::min(ranker.depth(), candidates.size() - 1);
+    coverage.rerank = std::min(ranker->depth(), candidates.size() - 1);
     coverage.device = runtime.device();
     scores = score(queries);
   }
@@ -208,16 +204,17 @@ std::vector<TripletEvaluation> evaluate(const Catalog& catalog, std::span<const 
     notice_mixed_front_ends(store, system, runtime);
     TripletEvaluation& result =
         evaluations.emplace_back(TripletEvaluation{coverage, queries.size()});
-    Ranker ranker(store, system, ensure_vectors(store, system, candidates, runtime), runtime);
+    const auto ranker = Ranker::make(store, system, candidates, runtime);
     auto next = rivals.begin();
-    ranker.for_each_batch(queries, 2048, "ranking", [&](std::span<const Query> some) {
+    ranker->begin(0, true);
+    ranker->for_each_batch(queries, 2048, "ranking", [&](std::span<const Query> some) {
       std::vector<Head> lists(next, next + std::ssize(some));
       next += std::ssize(some);
-      ranker.score(some, lists);
+      ranker->score(some, lists);
       for (const Head& two : lists) result.right += two[0].standing() < two[1].standing() ? 1 : 0;
     });
     result.coverage.trained_on = std::ranges::count(trained_on(store, system, cliques), true);
-    result.coverage.rerank = ranker.depth() > 0 ? 2 : 0;
+    result.coverage.rerank = ranker->depth() > 0 ? 2 : 0;
     result.coverage.device = runtime.device();
   }
   return evaluations;

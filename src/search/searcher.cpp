@@ -2,6 +2,7 @@
 #include "catalog/sources.hpp"
 #include "chroma/front_ends.hpp"
 #include "coverseek/search.hpp"
+#include "index/track_vectors.hpp"
 #include "input/discovery.hpp"
 #include "input/reader_pool.hpp"
 #include "search/ranker.hpp"
@@ -38,8 +39,7 @@ class Searcher::State {
                               : system_;
     auto next = std::make_unique<State>(catalog, system, only_, runtime_);
     // A catalog that was replaced by another gives its keys to other tracks.
-    if (!store_.version().replaced && !system.is_imported())
-      next->earlier_ = ranker_ ? std::optional(ranker_->candidates.vectors.data()) : earlier_;
+    if (!store_.version().replaced) next->earlier_ = ranker_ ? ranker_->kept : earlier_;
     next->front_ends_seen_ = front_ends_seen_;
     return next;
   }
@@ -50,18 +50,15 @@ class Searcher::State {
     Keys others =
         difference(to_key_set(keys), keys_);  // which are no candidates, but may have a vector
     if (!others.empty()) others = intersection(others, tracks_with_vectors(store_, system_, {}));
-    std::optional<TrackVectors> extra;
-    if (!others.empty()) extra.emplace(ensure_vectors(store_, system_, others, runtime_));
 
     auto entry = entries.begin();
     ranker().for_each_batch(
-        keys, begin(keys.size(), k), "searching", [&](std::span<Query> queries) {
+        keys, begin(keys.size(), k), "searching", [&](std::span<const Query> queries) {
           std::vector<Answer> answers;
-          for (Query& query : queries) {
-            if (query.vector == nullptr && extra) query.vector = extra->of(query.self);
-            answers.push_back({entry->track.id, query.vector == nullptr
-                                                    ? why_no_vector(system_, entry->beats)
-                                                    : ""});
+          for (const Query& query : queries) {
+            const bool has_vector = contains(keys_, query.self) || contains(others, query.self);
+            answers.push_back(
+                {entry->track.id, has_vector ? "" : why_no_vector(system_, entry->beats)});
             ++entry;
           }
           answer(queries, std::move(answers), k, sink);
@@ -77,7 +74,7 @@ class Searcher::State {
     const std::vector<std::uint32_t> rows = labels.rows_by_id();
     auto row = rows.begin();
     ranker().for_each_batch(picked(keys_, rows), begin(rows.size(), k), "searching",
-                            [&](std::span<Query> queries) {
+                            [&](std::span<const Query> queries) {
                               std::vector<Answer> answers(queries.size());
                               for (Answer& blank : answers) blank.query = labels[*row++].id;
                               answer(queries, std::move(answers), k, sink);
@@ -126,7 +123,7 @@ class Searcher::State {
           std::vector<Query> queries;
           std::vector<Answer> answers;
           for (const float* vector : some) {
-            queries.push_back({vector});
+            queries.push_back({.vector = vector});
             answers.push_back({std::to_string(row++), is_finite({vector, vectors.columns()})
                                                           ? ""
                                                           : "is not finite in float32"});
@@ -166,11 +163,10 @@ class Searcher::State {
   /// The first call computes the vectors that the catalog lacks.
   Ranker& ranker() {
     if (ranker_) return *ranker_;
-    TrackVectors vectors =
-        ensure_vectors(store_, system_, keys_, runtime_, earlier_ ? &*earlier_ : nullptr);
-    earlier_.reset();
+    ranker_ = Ranker::make(store_, system_, keys_, runtime_, earlier_);
+    earlier_ = {};
     version_.own_changes = store_.version().own_changes;  // storing them is no change to follow
-    return ranker_.emplace(store_, system_, std::move(vectors), runtime_);
+    return *ranker_;
   }
 
   /// Starts a job, and returns how many queries to answer at a time.
@@ -186,26 +182,19 @@ class Searcher::State {
     Names ids;
     for (const Track& track : tracks) ids.push_back(track.id);
     std::vector<Query> queries;
-    std::vector<Chroma> chroma;
-    std::vector<std::size_t> embedded;  // the query of each
     std::set<std::string> new_front_ends;
     for (const Key self : keys_of(store_, ids)) {
       const std::size_t q = queries.size();
-      const float* imported =
-          system_.is_imported() ? ranker().candidates.vectors.of(self) : nullptr;
-      queries.push_back({imported, self, {tracks[q].chroma, tracks[q].times}});
+      const bool imported = system_.is_imported() && contains(keys_, self);
+      queries.push_back({self, {tracks[q].chroma, tracks[q].times}});
+      if (imported) queries.back().is_stored = true;
       std::string& problem = answers[q].problem;
-      if (problem.empty() && imported == nullptr)
-        problem = why_no_vector(system_, tracks[q].chroma.size());
-      if (!problem.empty() || imported != nullptr) continue;
-      chroma.emplace_back(tracks[embedded.emplace_back(q)].chroma);
+      if (problem.empty() && !imported) problem = why_no_vector(system_, tracks[q].chroma.size());
+      if (!problem.empty() || imported) continue;
       if (front_ends_seen_.insert(tracks[q].front_end).second)
         new_front_ends.insert(tracks[q].front_end);
     }
     if (!new_front_ends.empty()) notice_mixed_front_ends(store_, system_, runtime_, new_front_ends);
-    const Matrix<float> vectors = ranker().embed(chroma);
-    for (std::size_t i = 0; i < embedded.size(); ++i)
-      queries[embedded[i]].vector = vectors[i].data();
     answer(queries, std::move(answers), k, sink);
   }
 
@@ -267,7 +256,7 @@ class Searcher::State {
     Keys keys;
     for (std::size_t q = 0; q < tops.size(); ++q) {
       const Head& head = tops[q].head;
-      if (!head.empty() && head[0].best.score == 0)
+      if (!head.empty() && head[0].best == Outcome())
         notice_if_featureless(answers[q]->query, queries[q].track.chroma, runtime_);
       for (std::size_t i = 0; i < head.size(); ++i) {
         matches.emplace_back(q, i);
@@ -307,8 +296,8 @@ class Searcher::State {
   std::optional<Names> only_;
   Keys keys_;  // of the candidates
   std::size_t without_vector_ = 0;
-  std::optional<TrackData> earlier_;  // the vectors of the state before this one
-  std::optional<Ranker> ranker_;
+  KeptData earlier_;  // of the state before this one
+  std::unique_ptr<Ranker> ranker_;
   std::set<std::string> front_ends_seen_;
   bool told_of_gone_ = false;
 };

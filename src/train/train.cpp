@@ -193,6 +193,10 @@ Model fit_model(const Store& store, const Recipe& recipe, const TrainOptions& op
   const TrainingSet set = choose_training_set(store, parameters.recipe, options, random, runtime);
   const ChromaBatch tracks(store, std::span(set.keys).first(set.fitted));
   record_provenance(parameters, set, store);
+  if (recipe.network) {
+    parameters.network = fit_network(tracks.chroma, set, random, runtime);
+    return {std::move(parameters), recipe.name()};
+  }
 
   const Plan windowing = make_plan(parameters);
   std::size_t windows = 0;

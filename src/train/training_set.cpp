@@ -79,13 +79,14 @@ TrainingSet choose_training_set(const Store& store, Recipe& recipe, const TrainO
   if (options.only) find_listed(store, *options.only, "tracks of --only", runtime);
   TrainingSet set;
   if (!options.cliques) {
-    set.keys = sample_by_id(store, usable, most_unlabelled / (recipe.copies > 0 ? 2 : 1), random);
+    set.keys = sample_by_id(
+        store, usable, most_unlabelled / (recipe.copies > 0 || recipe.network ? 2 : 1), random);
     set.fitted = set.keys.size();
     if (set.fitted < usable.size()) {
       runtime.notice(
           fmt::format("training on a sample of {} of the {} tracks", set.fitted, usable.size()));
     }
-    if (recipe.has(Stage::Kind::lda)) label_alone(set, store);
+    if (recipe.has(Stage::Kind::lda) || recipe.network) label_alone(set, store);
     return set;
   }
 
@@ -109,6 +110,7 @@ TrainingSet choose_training_set(const Store& store, Recipe& recipe, const TrainO
   }
   set.keys = ordered_by_id(store, listed);
   set.fitted = set.keys.size();
+  if (recipe.network) label_tracks(set, cliques, 2);
   if (!recipe.has(Stage::Kind::lda)) return set;
 
   std::ranges::sort(sizes, std::greater());

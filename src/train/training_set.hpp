@@ -14,7 +14,8 @@ struct TrainingSet {
   Keys keys;
   /// How many of `keys` the stages other than LDA are fitted on.
   std::size_t fitted = 0;
-  /// The tracks that LDA is fitted on, as indices into `keys`. `labels` has their classes.
+  /// The tracks that LDA is fitted on, or a network is tested on, as indices into `keys`. `labels`
+  /// has their classes.
   std::vector<std::size_t> lda_rows;
   Labels labels;
   std::size_t cliques = 0;  ///< the classes that are not extras
@@ -27,6 +28,10 @@ TrainingSet choose_training_set(const Store& store, Recipe& recipe, const TrainO
 /// A part of the track, as another band, microphone or beat tracker might give it. LDA learns from
 /// such copies what to ignore, with no list of covers.
 std::vector<Beat> altered_copy(Chroma chroma, Random& random);
+
+/// The built-in network, with its head fitted to the set's `tracks`, if that does better on them.
+std::shared_ptr<const Network> fit_network(std::span<const Chroma> tracks, const TrainingSet& set,
+                                           Random& random, const Runtime& runtime);
 
 /// If `size` exceeds `most`, this lowers a preset's size with a notice, and refuses a size that the
 /// user chose. `limit` tells the user what sets `most`.

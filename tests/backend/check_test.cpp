@@ -22,7 +22,9 @@ class WrongHop final : public Backend {
   std::unique_ptr<VectorIndex> index(Rows rows, Metric metric) override {
     return inner_.index(rows, metric);
   }
-  std::unique_ptr<Aligner> aligner() override { return inner_.aligner(); }
+  std::unique_ptr<SequenceIndex> sequence_index(TrackSections tracks) override {
+    return inner_.sequence_index(tracks);
+  }
   std::unique_ptr<Points> points(MatrixView<const float> points) override {
     return inner_.points(points);
   }

@@ -1,12 +1,11 @@
 // A module that takes the place of the CUDA back end, and computes on the CPU.
 //
-// COVERSEEK_STAND_IN=N     Its Nth operation fails, and so does every later one, as after an
-// illegal
-//                          memory access. Opening is the first. It prints how many it has done.
-// COVERSEEK_STAND_IN=wrong Its vectors are a little off.
-// COVERSEEK_STAND_IN=idle  Once it has passed the start-up check, it moves the data as the CUDA
-// back
-//                          end's host code does, and computes nothing. bench/host.py times that.
+// COVERSEEK_STAND_IN=N      Its Nth operation fails, and so does every later one, as after an
+//                           illegal memory access. Opening is the first. It prints their number.
+// COVERSEEK_STAND_IN=wrong  Its vectors are a little off.
+// COVERSEEK_STAND_IN=idle   Once it has passed the start-up check, it moves the data as the CUDA
+//                           host code does, and computes nothing. bench/host.py times that. Its
+//                           sequence index has all its tracks on the device already.
 
 #include <cstdlib>
 
@@ -30,7 +29,7 @@ struct Machine {
 };
 
 /// Every part in one class. Each object has only one of them inside.
-struct Part final : Embedder, Chain, VectorIndex, Aligner, Points {
+struct Part final : Embedder, Chain, VectorIndex, SequenceIndex, Points {
   explicit Part(Machine& owner) : machine(owner) { machine.operate(); }
 
   Matrix<float> embed(std::span<const Chroma> tracks) override {
@@ -58,9 +57,20 @@ struct Part final : Embedder, Chain, VectorIndex, Aligner, Points {
   std::vector<std::uint32_t> count_within(Rows queries, const Radii& radii) override {
     return use(index).count_within(queries, radii);
   }
-  std::vector<std::int16_t> align(std::span<const Sequence> sequences,
-                                  std::span<const AlignmentJob> jobs) override {
-    return use(aligner).align(sequences, jobs);
+  Ranking rank(const QuerySections& query, const RankRequest& request) override {
+    machine.operate();
+    if (machine.mode != "idle" || size < 10'000) return sequences->rank(query, request);
+    Ranking ranking{request.depth};
+    for (std::uint32_t place = 1; place <= request.k; ++place)
+      ranking.first.push_back(
+          {static_cast<std::uint32_t>(random.below(size)), place, 1, place, Outcome::of({}, 1)});
+    for (const std::uint32_t track : request.watched)
+      ranking.watched.push_back({track, track, 1, static_cast<std::uint32_t>(size - 1)});
+    return ranking;
+  }
+  std::vector<Outcome> align(const QuerySections& query,
+                             std::span<const std::uint32_t> tracks) override {
+    return use(sequences).align(query, tracks);
   }
   Assignment assign(MatrixView<const float> centroids) override {
     return use(points).assign(centroids);
@@ -103,9 +113,9 @@ struct Part final : Embedder, Chain, VectorIndex, Aligner, Points {
   std::unique_ptr<Embedder> embedder;
   std::unique_ptr<Chain> chain;
   std::unique_ptr<VectorIndex> index;
-  std::unique_ptr<Aligner> aligner;
+  std::unique_ptr<SequenceIndex> sequences;
   std::unique_ptr<Points> points;
-  std::size_t size = 0;  // an embedder's dimensions, or an index's rows
+  std::size_t size = 0;  // an embedder's dimensions, or an index's rows or tracks
   Random random{0};
   std::vector<Beat> staged;
   std::vector<float> results;
@@ -130,7 +140,9 @@ class StandIn final : public Backend {
   std::unique_ptr<VectorIndex> index(Rows rows, Metric metric) override {
     return part(&Part::index, cpu_->index(rows, metric), rows.size());
   }
-  std::unique_ptr<Aligner> aligner() override { return part(&Part::aligner, cpu_->aligner()); }
+  std::unique_ptr<SequenceIndex> sequence_index(TrackSections tracks) override {
+    return part(&Part::sequences, cpu_->sequence_index(tracks), tracks.size());
+  }
   std::unique_ptr<Points> points(MatrixView<const float> points) override {
     return part(&Part::points, cpu_->points(points));
   }

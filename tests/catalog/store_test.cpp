@@ -61,7 +61,7 @@ TEST_F(Storage, ManySmallAddsLeaveFewShardsAndEmbedNothingTwice) {
     add({track(std::to_string(i))});
     ASSERT_EQ(embed(catalog, ftm, {}, runtime).embedded, 1);
   }
-  EXPECT_LE(shard_files(), 2 * 2 * 7);
+  EXPECT_LE(shard_files(), 2 * 5 * 7);
   catalog.check();
 }
 
@@ -74,7 +74,7 @@ TEST_F(Storage, AFailedChangeLeavesNothingBehind) {
     throw Error("interrupted");
   };
   EXPECT_THAT([&] { lock.commit(change); }, fails_with("interrupted"));
-  EXPECT_EQ(shard_files(), 4);
+  EXPECT_EQ(shard_files(), 8);
   catalog.check();
 }
 
@@ -181,7 +181,7 @@ TEST_F(Storage, OnlyACatalogOfThisVersionOpens) {
   EXPECT_THAT(opening("catalog"), fails_with("damaged"));
   write_text(at("catalog/catalog.sqlite"), "");
   EXPECT_THAT(opening("catalog"), fails_with("it has shards"));
-  EXPECT_EQ(shard_files(), 4);
+  EXPECT_EQ(shard_files(), 8);
 
   file("music/a.npy");
   EXPECT_THAT(opening("music"), fails_with("needs a new or empty folder"));

@@ -126,6 +126,7 @@ cudaError_t cudaMemcpyAsync(void* dst, const void* src, std::size_t count, cudaM
                             cudaStream_t stream) {
   require(allocated(src, count) == (kind != cudaMemcpyHostToDevice), "a copy's source is as said");
   require(allocated(dst, count) == (kind != cudaMemcpyDeviceToHost), "a copy's target is as said");
+  if (kind == cudaMemcpyHostToDevice) usage().bytes_sent += count;
   enqueue(stream, [=] { std::memcpy(dst, src, count); });
   return cudaSuccess;
 }

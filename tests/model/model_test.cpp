@@ -38,6 +38,16 @@ TEST(Recipes, ANameShowsWhatDiffersAndReadsBack) {
   });
 }
 
+TEST(Recipes, ASettingOfWindowsTakesTheNetworksPlace) {
+  EXPECT_EQ(Recipe::parse("seek").full_text(), "seek,network=yes,metric=euclidean,rerank=20000");
+  EXPECT_TRUE(Recipe::parse("seek,rerank=5,metric=cosine").network);
+  EXPECT_EQ(Recipe::parse("seek,window=64").name(), "seek,window=64,network=no");
+  EXPECT_THAT(parsing("seek,network=yes,hop=2"),
+              fails_with("hop has no effect without network=no"));
+  EXPECT_THAT(parsing("ftm,network=yes"),
+              fails_with("network has no effect without the method seek"));
+}
+
 TEST(Recipes, MistakesAreNamed) {
   EXPECT_THAT(parsing("kdla"), fails_with("not one of seek, ftm, ftm-pca"));
   EXPECT_THAT(parsing("ftm,widow=3"), fails_with("'widow' is not one of window"));
@@ -110,8 +120,8 @@ TEST_F(Models, AFileHoldsTheWholeModelOrIsRefused) {
     EXPECT_THAT(loading(bytes.substr(0, i)), testing::Throws<Error>()) << i;
   }
   std::string newer = bytes;
-  newer[newer.find("coverseek_format") + 19] = '2';
-  EXPECT_THAT(loading(newer), fails_with("format version 2"));
+  newer[newer.find("coverseek_format") + 19] = '3';
+  EXPECT_THAT(loading(newer), fails_with("format version 3"));
 }
 
 TEST_F(Models, TheDefaultIsSeekUnlessOneImportedSetIsAllThereIs) {

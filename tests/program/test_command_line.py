@@ -102,18 +102,36 @@ def test_notes_say_what_would_surprise(coverseek, library):
 
 
 def test_exported_vectors_score_alike_in_a_catalog_of_their_own(coverseek, library):
-    coverseek("embed", "lib", "-o", "v.npy")
+    coverseek("embed", "lib", "--model", "ftm", "-o", "v.npy")
     coverseek("add", "other", "--vectors", "v.npy", "--ids", "v.ids.txt")
-    ours = coverseek.json("eval", "lib", "--cliques", "cliques.csv", "--rerank", 0)
+    ours = coverseek.json("eval", "lib", "--cliques", "cliques.csv", "--model", "ftm")
     theirs = coverseek.json("eval", "other", "--cliques", "cliques.csv", "--rerank", 5)
     assert (theirs["map"], theirs["rerank"]) == (ours["map"], 0)
 
 
 def test_a_damaged_candidate_is_not_a_match(coverseek, library):
-    (shard,) = Path("lib/shards").glob("*.vectors.npy")
+    coverseek("embed", "lib", "--model", "ftm")
+    shard = max(Path("lib/shards").glob("*.vectors.npy"))
     np.load(shard, mmap_mode="r+")[2] = np.nan
     for depth in (0, 9):
-        assert "damaged" in coverseek.error("search", "lib", "--id", 0, "--rerank", depth)
+        search = ("search", "lib", "--id", 0, "--model", "ftm", "--rerank", depth)
+        assert "damaged" in coverseek.error(*search)
+
+
+def test_damaged_signatures_and_harmonies_are_safe_to_search_and_can_be_made_again(
+    coverseek, library
+):
+    search = ("search", "lib", "--all")
+    before = coverseek.lines(*search)
+    random = np.random.default_rng(0)
+    for shard in Path("lib/shards").glob("*.rows.npy"):
+        rows = np.load(shard, mmap_mode="r+")
+        rows[:] = random.integers(-128, 128, rows.shape)
+    assert len(coverseek.lines(*search)) == len(before)
+    assert "fails its checksum" in coverseek.error("info", "lib", "--check")
+    for data in ("seek", "harmonies"):
+        coverseek("remove", "lib", "--model", data)
+    assert coverseek.lines(*search) == before
 
 
 def test_csv_has_a_row_for_every_model_and_every_query(coverseek, library):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import PROGRAM, Program
+from network_reference import network_error
 from samples import msd_song, vectors, write_msd
 
 BUILD = Path(PROGRAM).parent
@@ -79,10 +80,15 @@ def test_the_emulated_gpu_gives_the_cpus_answers(coverseek, with_gpu, source, re
         )
         assert np.linalg.norm(ours - theirs) <= 3e-3 * np.linalg.norm(theirs), model
 
+    ids, ours = vectors(gpu, "cuda", "seek")
+    if source == "real chroma":
+        assert max(map(network_error, ids, ours)) < 1e-2
+
     # Given the same vectors, the answers have the same bits.
     search = ("search", "cuda", "--all", "-k", 5, "--rerank", 3)
     evaluate = ("eval", "cuda", "--cliques", "covers.csv", "--rerank", 2, "--model", "seek")
-    for job in (search, (*evaluate, "--model", "ftm", "--model", "cuda.model")):
+    streamed = ("search", "cuda", "--id", names[0], "--rerank", "all", "--gpu-memory", 1)
+    for job in (search, streamed, (*evaluate, "--model", "ftm", "--model", "cuda.model")):
         answers = gpu.lines(*job, "--device", "cuda")
         assert {answer["device"] for answer in answers} == {"cuda"}
         assert without_device(answers) == without_device(coverseek.lines(*job))
@@ -96,8 +102,8 @@ def test_the_emulated_gpu_gives_the_cpus_answers(coverseek, with_gpu, source, re
 
 # Each is just large enough for one thread to want the GPU.
 JOBS = {
-    "search": ("search", "lib", "--all", "--only", "covers.csv", "--rerank", 70, "-k", 3),
-    "eval": ("eval", "lib", "--cliques", "covers.csv", "--rerank", 70),
+    "search": ("search", "lib", "--all", "--only", "covers.csv", "--rerank", 199, "-k", 3),
+    "eval": ("eval", "lib", "--cliques", "covers.csv", "--rerank", 199),
     "embed": ("embed", "lib", "--model", "atoms", "-o", "vectors.npy"),
     "train": (
         "train",

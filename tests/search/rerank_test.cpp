@@ -51,7 +51,7 @@ TEST_F(Reranking, APairsScoreDependsOnItsTracksAlone) {
 
 TEST_F(Reranking, TheHeadGoesByScoreAndTheRestByDistance) {
   add_songs(15);
-  const auto matches = search(performance(3, 7), System(seek).with({.rerank = 8}), 99).matches;
+  const auto matches = search(performance(3, 7), System(ftm).with({.rerank = 8}), 99).matches;
   ASSERT_EQ(matches.size(), 30);
   std::set<std::string> ids;
   for (std::size_t i = 0; i < matches.size(); ++i) {
@@ -62,8 +62,46 @@ TEST_F(Reranking, TheHeadGoesByScoreAndTheRestByDistance) {
   const auto score = [](const Match& match) { return match.alignment.value_or(Alignment()).score; };
   EXPECT_TRUE(std::ranges::is_sorted(matches, std::greater(), score));
   EXPECT_TRUE(std::ranges::is_sorted(std::span(matches).subspan(8), {}, &Match::distance));
-  EXPECT_EQ(search(performance(3, 7), System(seek).with({.rerank = 8}), 10).matches.back().id,
+  EXPECT_EQ(search(performance(3, 7), System(ftm).with({.rerank = 8}), 10).matches.back().id,
             matches[9].id);
+}
+
+TEST_F(Reranking, UnderANetworkTheNearestAreAlignedAndTheirDistanceStillCounts) {
+  add_songs(15);
+  const auto matches =
+      search(performance(3, 7), System(seek).with({.metric = Metric::cosine, .rerank = 8}), 99)
+          .matches;
+  ASSERT_EQ(matches.size(), 30);
+  const auto head = std::span(matches).first(8), rest = std::span(matches).subspan(8);
+  EXPECT_LE(std::ranges::max(head, {}, &Match::distance).distance, rest[0].distance);
+  EXPECT_TRUE(std::ranges::is_sorted(rest, {}, &Match::distance));
+  EXPECT_TRUE(
+      std::ranges::none_of(rest, [](const Match& match) { return match.alignment.has_value(); }));
+  const auto merit = [](const Match& match) {
+    return std::log10(std::pow(10, match.alignment.value_or(Alignment()).score) - 1) -
+           4 * match.distance;
+  };
+  EXPECT_TRUE(std::ranges::is_sorted(head, std::greater(), merit));
+  EXPECT_THAT([&] { return System(seek).with({.metric = Metric::manhattan}); },
+              fails_with("not manhattan"));
+}
+
+TEST_F(Reranking, ASongInsideALongRecordingReachesAShortHead) {
+  add_songs(60);
+  std::vector<Beat> concert;
+  for (std::size_t song = 300; song < 312; ++song) {
+    const auto beats = transposed(performance(song).chroma, song % 12);
+    concert.insert(concert.end(), beats.begin(), beats.end());
+  }
+  Track recording = timed(concert);
+  recording.id = "concert";
+  add({recording});
+  std::size_t found = 0;
+  for (std::size_t song = 300; song < 312; ++song) {
+    const Answer answer = search(performance(song), System(seek).with({.rerank = 2}), 1);
+    found += answer.has_cover() && answer.matches[0].id == "concert";
+  }
+  EXPECT_EQ(found, 12);
 }
 
 TEST_F(Reranking, EvalScoresTheRankingThatSearchShows) {
@@ -73,16 +111,18 @@ TEST_F(Reranking, EvalScoresTheRankingThatSearchShows) {
     std::swap(cliques[work][1], cliques[work + 1][1]);
   for (const std::size_t depth :
        {std::size_t{0}, std::size_t{1}, std::size_t{7}, std::size_t{23}, all_tracks}) {
-    const System model = System(seek).with({.rerank = depth});
-    Searcher searcher(catalog, model, {}, runtime);
-    const auto evaluations = evaluate(catalog, {&model, 1}, cliques, {}, runtime);
-    for (const QueryRanks& query : evaluations[0].queries) {
-      const Names& clique = cliques[query.clique];
-      searcher.search_names({query.id}, 99, [&](const Answer& answer) {
-        EXPECT_EQ(answer.matches.at(query.ranks.at(0) - 1).id,
-                  clique[clique[0] == query.id ? 1 : 0])
-            << depth;
-      });
+    for (const System& model :
+         {System(seek).with({.rerank = depth}), System(ftm).with({.rerank = depth})}) {
+      Searcher searcher(catalog, model, {}, runtime);
+      const auto evaluations = evaluate(catalog, {&model, 1}, cliques, {}, runtime);
+      for (const QueryRanks& query : evaluations[0].queries) {
+        const Names& clique = cliques[query.clique];
+        searcher.search_names({query.id}, 99, [&](const Answer& answer) {
+          EXPECT_EQ(answer.matches.at(query.ranks.at(0) - 1).id,
+                    clique[clique[0] == query.id ? 1 : 0])
+              << depth;
+        });
+      }
     }
   }
 }
@@ -124,7 +164,7 @@ TEST_F(Reranking, NoCoverIsAnAnswer) {
   EXPECT_TRUE(search(performance(3), seek, 1).has_cover());
 }
 
-TEST_F(Reranking, TheRecipeIsFittedWithOrWithoutLabels) {
+TEST_F(Reranking, WindowsInPlaceOfTheNetworkAreFittedWithOrWithoutLabels) {
   const Recipe recipe = Recipe::parse("seek,window=32,copies=2,chain=lda:20+hubs,rerank=0");
   add_songs(10);
   EXPECT_THAT([&] { train(catalog, recipe); }, fails_with("has 20 tracks to train on"));
@@ -139,8 +179,40 @@ TEST_F(Reranking, TheRecipeIsFittedWithOrWithoutLabels) {
             std::pair(0UL, 120UL));
 }
 
+TEST_F(Reranking, ANetworkIsFittedOnlyWhereThatHelps) {
+  // Half of these recordings have an artefact that the built-in network has never met.
+  std::vector<Track> tracks;
+  Cliques known, unseen;
+  for (std::size_t song = 0; song < 240; ++song) {
+    Names& clique = (song < 160 ? known : unseen).emplace_back();
+    for (const std::size_t version : {0, 1}) {
+      Track& track = tracks.emplace_back(performance(song, version));
+      track.chroma.resize(128);
+      track.times.resize(128);
+      for (std::size_t n = 0; version == 1 && n < 128; n += 3)
+        track.chroma[n] = transposed({&track.chroma[n], 1}, 1)[0];
+      clique.push_back(track.id);
+    }
+  }
+  add(tracks);
+  const Recipe recipe = Recipe::parse("seek,rerank=0");
+  train(catalog, recipe, {.cliques = known}, runtime).save(at("model"));
+  const System models[] = {Model(recipe), Model::load(at("model")),
+                           train(catalog, recipe, {}, runtime)};
+  const auto results = evaluate(catalog, models, unseen, {}, runtime);
+  EXPECT_GT(results[1].scores.map, results[0].scores.map + 0.02);
+  EXPECT_GE(results[2].scores.map, results[0].scores.map);
+
+  // Wrong labels are no evidence for any fit.
+  for (std::size_t work = 0; work + 1 < known.size(); work += 2)
+    std::swap(known[work][0], known[work + 1][1]);
+  notices.clear();
+  EXPECT_EQ(train(catalog, recipe, {.cliques = known}, runtime).hash(), seek.hash());
+  EXPECT_THAT(notices, testing::Contains(testing::HasSubstr("no fit does clearly better")));
+}
+
 TEST_F(Reranking, TheBuiltInModelIsFrozen) {
-  EXPECT_EQ(seek.hash(), "82d5ca55c62d3a74");  // a new one is a new file, and catalogs embed again
+  EXPECT_EQ(seek.hash(), "fc473bc9b579b34e");  // a new one is a new file, and catalogs embed again
   EXPECT_EQ(System::choose(catalog, "seek,rerank=5").model().hash(), seek.hash());
   EXPECT_THROW(System::choose(catalog, "seek,window=64"), UsageError);
 }

@@ -131,4 +131,55 @@ Vector embed(const Plan& plan, Chroma chroma) {
   return reference::apply(plan.chain, pooled);
 }
 
+static Vector contrast(const Beat& beat, std::size_t key) {
+  Vector bins(pitch_classes);
+  for (std::size_t p = 0; p < pitch_classes; ++p)
+    bins[p] = std::sqrt(beat[(p + key) % pitch_classes] / 65535.0);
+  const double mean = std::reduce(bins.begin(), bins.end()) / pitch_classes;
+  for (double& bin : bins) bin -= mean;
+  const double length = std::sqrt(std::inner_product(bins.begin(), bins.end(), bins.begin(), 0.0));
+  for (double& bin : bins) bin = length > 0.27 ? bin / length : 0;
+  return bins;
+}
+
+static std::vector<Vector> convolve(const Layer& layer, const std::vector<Vector>& steps,
+                                    double floor) {
+  std::vector<Vector> outputs(steps.size() / layer.stride(),
+                              {layer.bias.begin(), layer.bias.end()});
+  for (std::size_t t = 0; t < outputs.size(); ++t) {
+    for (std::size_t c = 0; c < layer.outputs(); ++c) {
+      for (std::size_t tap = 0; tap < layer.taps; ++tap) {
+        const std::size_t from =
+            t * layer.stride() + tap - layer.padding();  // which may wrap around
+        if (from < steps.size())
+          outputs[t][c] += std::inner_product(steps[from].begin(), steps[from].end(),
+                                              &layer.matrix[c][tap * layer.inputs()], 0.0);
+      }
+      outputs[t][c] = std::max(outputs[t][c], floor);
+    }
+  }
+  return outputs;
+}
+
+Vector embed(const Network& network, Chroma chroma) {
+  Vector vector;
+  for (std::size_t key = 0; key < pitch_classes; ++key) {
+    std::vector<Vector> steps;
+    for (const Beat& beat : chroma) steps.push_back(contrast(beat, key));
+    for (const Layer& layer : network.layers) steps = convolve(layer, steps, 0);
+    Vector pooled(steps[0].size());
+    for (std::size_t c = 0; c < pooled.size(); ++c) {
+      for (const Vector& step : steps)
+        pooled[c] += step[c] * step[c] / static_cast<double>(steps.size());
+      pooled[c] = std::sqrt(pooled[c] + 1e-6);
+    }
+    const Vector part = convolve(network.head, {pooled}, -INFINITY)[0];
+    vector.insert(vector.end(), part.begin(), part.end());
+  }
+  const double length =
+      std::sqrt(std::inner_product(vector.begin(), vector.end(), vector.begin(), 0.0));
+  for (double& value : vector) value /= length;
+  return vector;
+}
+
 }  // namespace coverseek::reference

@@ -17,5 +17,6 @@ Vector full_magnitudes(Chroma window, double power);
 
 Vector apply(std::span<const Step> steps, Vector vector);
 Vector embed(const Plan& plan, Chroma chroma);
+Vector embed(const Network& network, Chroma chroma);
 
 }  // namespace coverseek::reference

@@ -21,7 +21,8 @@ TEST_F(Train, EveryPresetFitsSmallDataAndSaysWhatItLowered) {
   for (const std::string& method : Recipe::methods()) {
     const bool has_atoms = Recipe::parse(method).atoms.value > 0;
     const Model model = fit(method + (has_atoms ? ",samples=300" : ""));
-    EXPECT_EQ(embed(catalog, model, {}, runtime).embedded, 60) << method;
+    const EmbedReport report = embed(catalog, model, {}, runtime);
+    EXPECT_EQ(method == "seek" ? report.embedded + report.cached : report.embedded, 60) << method;
   }
   EXPECT_THAT(notices, Contains(HasSubstr("atoms is lowered from 2048 to 300")));
   EXPECT_THAT(notices, Contains(HasSubstr("kmeans is lowered from 4096 to 40")));

@@ -1,5 +1,5 @@
 # Each of these includes itself once for each instruction set.
-set(kernels align.cpp fourier.cpp multiply.cpp pool.cpp rowwise.cpp filter.cpp)
+set(kernels align.cpp fourier.cpp multiply.cpp network.cpp pool.cpp rowwise.cpp filter.cpp views.cpp)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Left to where the linker puts it, the product's loop is up to a tenth slower.
 set_source_files_properties(multiply.cpp PROPERTIES COMPILE_OPTIONS -falign-loops=64)
@@ -11,7 +11,8 @@ add_library(coverseek_cpu STATIC
   embedder.cpp
   index.cpp
   points.cpp
-  quantized_rows.cpp)
+  quantized_rows.cpp
+  sequence_index.cpp)
 target_link_libraries(coverseek_cpu PUBLIC coverseek_base PkgConfig::coverseek_hwy)
 
 add_module(coverseek_algebra algebra.cpp)

@@ -1,12 +1,14 @@
-// The recurrence of backend/alignment.hpp. A row of H depends only on the two rows above it, so
-// SIMD lanes compute adjacent columns, which are consecutive beats of b.
+// The recurrence of backend/alignment.hpp. It is symmetric, so here the beats of a are the table's
+// columns, and those of b its rows. A row depends only on rows above it, and is computed in
+// Farrar's striped order: each SIMD lane has a run of adjacent columns, so that the column to the
+// left is in the same lane of the vector before. Only a row's first vectors need anything moved
+// between lanes.
 
-#include "backend/alignment.hpp"
+#include "backend/cpu/align.hpp"
 
 #include <algorithm>
-
-#include "backend/cpu/backend.hpp"
-#include "backend/cpu/grid.hpp"
+#include <numeric>
+#include <utility>
 
 #define HWY_TARGET_INCLUDE "backend/cpu/align.cpp"
 #include "backend/cpu/simd.hpp"
@@ -15,7 +17,7 @@ HWY_BEFORE_NAMESPACE();
 namespace coverseek::cpu::HWY_NAMESPACE {
 
 // A 16-bit lane holds two pitch classes as bytes, so a beat is six words. x86 multiplies unsigned
-// bytes by signed ones, so 128 is added to those of b, and its effect is subtracted from the sum.
+// bytes by signed ones, so 128 is added to those of a, and its effect is subtracted from the sum.
 constexpr std::size_t words = pitch_classes / 2;
 constexpr int raise = 128;
 
@@ -35,69 +37,104 @@ HWY_INLINE Shorts multiply_bytes(Shorts raised, Shorts bins) {
 #endif
 }
 
-/// Returns the largest H. If `table` is not null, it receives every H.
-std::int16_t sweep(Sequence a, Sequence b, const AlignmentJob& job, Grid<std::int16_t>& scratch,
-                   Matrix<std::int16_t>* table) {
-  // b is padded in front with silent beats, to whole vectors. H is 0 there.
-  const std::size_t width = round_up(b.size(), short_lanes);
-  const std::size_t silence = width - b.size();
-  // `scratch` holds the last `ring` rows of products, two rows of runs, three of H, and then b.
-  constexpr std::size_t ring = run_beats + 1;
-  scratch.reshape(ring + 2 + 3 + words, row_padding + width);
-  std::fill(scratch[0], scratch[ring + 2 + 3], 0);
-  const auto products = [&](std::size_t i) { return scratch[i % ring] + row_padding; };
-  const auto runs = [&](std::size_t i) { return scratch[ring + i % 2] + row_padding; };
-  const auto totals = [&](std::size_t i) { return scratch[ring + 2 + i % 3] + row_padding; };
+/// Where a beat of `a` is in a row of `vectors`. Silent beats, where H is 0, pad the front.
+HWY_INLINE std::size_t place_of(std::size_t beat, std::size_t beats, std::size_t vectors) {
+  const std::size_t column = vectors * short_lanes - beats + beat;
+  return column % vectors * short_lanes + column / vectors;
+}
 
-  std::int16_t* const columns = scratch[ring + 2 + 3];  // b, as [vector][word][lane]
-  for (std::size_t j = 0; j < width; ++j) {
-    const Harmony beat = j < silence ? Harmony{} : b[j - silence];
+void lay_out(Sequence a, Grid<std::int16_t>& columns) {
+  const std::size_t vectors = divide_up(a.size(), short_lanes);
+  columns.reshape(1, vectors * words * short_lanes);
+  std::fill_n(columns[0], columns.columns(), word_of(raise, raise));
+  for (std::size_t j = 0; j < a.size(); ++j) {
+    const std::size_t place = place_of(j, a.size(), vectors);
     for (std::size_t w = 0; w < words; ++w) {
-      columns[(j / short_lanes * words + w) * short_lanes + j % short_lanes] =
-          word_of(beat[2 * w] + raise, beat[2 * w + 1] + raise);
+      columns[0][(place / short_lanes * words + w) * short_lanes + place % short_lanes] =
+          word_of(a[j][2 * w] + raise, a[j][2 * w + 1] + raise);
     }
+  }
+}
+
+/// Returns the largest H. `b` is followed by a spare beat. If `table` is not null, it receives
+/// every H.
+std::int16_t sweep(const Columns& a, Sequence b, const AlignmentJob& job,
+                   Grid<std::int16_t>& scratch, Matrix<std::int16_t>* table) {
+  const std::size_t width = round_up(a.beats, short_lanes);
+  const std::int16_t* const columns = a.words[0];
+  // `scratch` holds the last `ring` rows of products, a row of runs, and two of H. Before each row
+  // is a margin for the columns to the left of each lane's own.
+  constexpr std::size_t ring = run_beats + 1;
+  constexpr std::size_t margin = (run_beats + 1) * short_lanes;
+  scratch.reshape(ring + 3, margin + width);
+  std::fill(scratch[0], scratch[ring + 3], 0);
+  const std::size_t stride = scratch.stride();
+  std::int16_t* const products = scratch[0] + margin;
+  std::int16_t* const runs = products + ring * stride;
+  std::int16_t *above = runs + stride, *two_above = above + stride;
+  std::int16_t *entering = products, *leaving = products + stride;
+
+  // The vector that stands `back` places before a row's first.
+  const auto later_lanes = hn::VecFromMask(shorts, hn::Not(hn::FirstN(shorts, 1)));
+  const auto before = [&](const std::int16_t* row, std::size_t back) HWY_ATTR {
+    return hn::And(hn::LoadU(shorts, row + width - back * short_lanes - 1), later_lanes);
+  };
+
+  // Each of these picks two pitch classes of a beat, in the job's key, for every lane.
+  const hn::ScalableTag<std::int8_t> bytes;
+  Shorts picks[words];
+  for (std::size_t w = 0; w < words; ++w) {
+    const auto pitch = [&](std::size_t p) {
+      return static_cast<int>((p + job.key) % pitch_classes);
+    };
+    picks[w] = hn::Set(shorts, word_of(pitch(2 * w), pitch(2 * w + 1)));
   }
 
   const auto bar = hn::Set(shorts, job.bar);
   const auto penalty = hn::Set(shorts, job.penalty);
   auto best = hn::Zero(shorts);
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    std::int8_t twice[2 * pitch_classes];
-    std::ranges::copy(a[i], std::ranges::copy(a[i], twice).out);
-    const std::int8_t* turned = twice + pitch_classes - job.key;
+  for (std::size_t i = 0; i < b.size(); ++i) {
+    HWY_ALIGN std::int8_t sixteen[16];
+    hwy::CopyBytes<16>(reinterpret_cast<const char*>(b.data()) + i * sizeof(Harmony), sixteen);
+    const auto beat = hn::BitCast(shorts, hn::LoadDup128(bytes, sixteen));
     Shorts bins[words];
-    auto excess = hn::Zero(shorts);
-    for (std::size_t w = 0; w < words; ++w) {
-      bins[w] = hn::Set(shorts, word_of(turned[2 * w], turned[2 * w + 1]));
-      excess = hn::Sub(excess, multiply_bytes(hn::Set(shorts, word_of(raise, raise)), bins[w]));
-    }
+    for (std::size_t w = 0; w < words; ++w) bins[w] = hn::TableLookupBytes(beat, picks[w]);
+    const auto excess = hn::Set(
+        shorts, static_cast<std::int16_t>(-raise * std::accumulate(b[i].begin(), b[i].end(), 0)));
 
-    std::int16_t* const entering = products(i);
-    const std::int16_t* const leaving = products(i + 1) - run_beats;
-    std::int16_t* const run_row = runs(i);
-    const std::int16_t* const last_runs = runs(i + 1) - 1;
-    std::int16_t* const row = totals(i);
-    const std::int16_t* const above = totals(i + 2);
-    const std::int16_t* const two_above = totals(i + 1);
+    HWY_UNROLL(6)
+    for (std::size_t back = 1; back <= run_beats; ++back)
+      hn::Store(before(leaving, back), shorts, leaving - back * short_lanes);
+    // These are of the columns to the left, in the rows above. The new row replaces `two_above`.
+    auto last_run = before(runs, 1);
+    auto diagonal = before(above, 1);
+    auto up_aside = hn::Load(shorts, two_above - short_lanes);
+    hn::Store(diagonal, shorts, above - short_lanes);
+    auto left_aside = before(above, 2);
+    const std::int16_t* const old_products = leaving - run_beats * short_lanes;
     for (std::size_t j = 0; j < width; j += short_lanes) {
       auto product = excess;  // partial sums may wrap around, but the total fits
       for (std::size_t w = 0; w < words; ++w) {
         const auto raised = hn::Load(shorts, columns + j * words + w * short_lanes);
         product = hn::Add(product, multiply_bytes(raised, bins[w]));
       }
-      const auto run = hn::Add(
-          hn::Sub(hn::LoadU(shorts, last_runs + j), hn::LoadU(shorts, leaving + j)), product);
+      const auto run = hn::Add(hn::Sub(last_run, hn::Load(shorts, old_products + j)), product);
       const auto gain = hn::ShiftRight<gain_shift>(hn::SaturatedSub(run, bar));
-      const auto aside =
-          hn::Max(hn::LoadU(shorts, above + j - 2), hn::LoadU(shorts, two_above + j - 1));
-      const auto step = hn::Max(hn::LoadU(shorts, above + j - 1), hn::Sub(aside, penalty));
+      const auto step = hn::Max(diagonal, hn::Sub(hn::Max(left_aside, up_aside), penalty));
       const auto total = hn::Max(hn::SaturatedAdd(step, gain), hn::Zero(shorts));
-      hn::Store(product, shorts, entering + j);
-      hn::Store(run, shorts, run_row + j);
-      hn::Store(total, shorts, row + j);
       best = hn::Max(best, total);
+      last_run = hn::Load(shorts, runs + j);
+      left_aside = diagonal;
+      diagonal = hn::Load(shorts, above + j);
+      up_aside = hn::Load(shorts, two_above + j);
+      hn::Store(product, shorts, entering + j);
+      hn::Store(run, shorts, runs + j);
+      hn::Store(total, shorts, two_above + j);
     }
-    if (table != nullptr) std::copy_n(row + silence, b.size(), (*table)[i].begin());
+    std::swap(above, two_above);
+    entering = std::exchange(leaving, leaving + stride == runs ? products : leaving + stride);
+    for (std::size_t j = 0; table != nullptr && j < a.beats; ++j)
+      (*table)[j][i] = above[place_of(j, a.beats, width / short_lanes)];
   }
   return hn::GetLane(hn::MaxOfLanes(shorts, best));
 }
@@ -107,32 +144,22 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace coverseek::cpu {
-namespace {
 
+HWY_EXPORT(lay_out);
 HWY_EXPORT(sweep);
 
-class CpuAligner final : public Aligner {
- public:
-  explicit CpuAligner(const Workers& workers) : workers_(workers), scratch_(workers.size()) {}
+Columns::Columns(Sequence a) : beats(a.size()) { HWY_DYNAMIC_DISPATCH(lay_out)(a, words); }
 
-  std::vector<std::int16_t> align(std::span<const Sequence> sequences,
-                                  std::span<const AlignmentJob> jobs) override {
-    std::vector<std::int16_t> results(jobs.size());
-    workers_.for_each(jobs.size(), [&](std::size_t i, std::size_t worker) {
-      results[i] = HWY_DYNAMIC_DISPATCH(sweep)(sequences[jobs[i].a], sequences[jobs[i].b], jobs[i],
-                                               scratch_[worker], nullptr);
-    });
-    return results;
+std::int16_t Aligner::operator()(const Columns& a, Sequence beats, const AlignmentJob& job) {
+  if (job.b % 2 == 1) {
+    rows_ = at_half_tempo(beats);
+  } else {
+    rows_.assign(beats.begin(), beats.end());
   }
-
- private:
-  const Workers& workers_;
-  std::vector<Grid<std::int16_t>> scratch_;  // for each worker
-};
-
-}  // namespace
-
-std::unique_ptr<Aligner> CpuBackend::aligner() { return std::make_unique<CpuAligner>(workers); }
+  rows_.emplace_back();
+  return HWY_DYNAMIC_DISPATCH(sweep)(a, Sequence(rows_).first(rows_.size() - 1), job, table_,
+                                     nullptr);
+}
 
 }  // namespace coverseek::cpu
 
@@ -141,7 +168,9 @@ coverseek::Matrix<std::int16_t> coverseek::alignment_table(Sequence a, Sequence 
   using namespace cpu;
   Matrix<std::int16_t> table(a.size(), b.size());
   Grid<std::int16_t> scratch;
-  HWY_DYNAMIC_DISPATCH(sweep)(a, b, job, scratch, &table);
+  std::vector<Harmony> rows(b.size() + 1);
+  std::ranges::copy(b, rows.begin());
+  HWY_DYNAMIC_DISPATCH(sweep)(Columns(a), Sequence(rows).first(b.size()), job, scratch, &table);
   return table;
 }
 #endif

@@ -32,7 +32,7 @@ class CentredProduct {
       std::transform(spare[r], spare[r] + mean_.size(), mean_.begin(), spare[r], std::minus());
     }
     rows.reshape(spare.rows(), panels_->columns());
-    multiply(spare, 0, *panels_, 0, rows);
+    multiply(spare, *panels_, 0, rows);
     rows.narrow(outputs_);
   }
 

@@ -97,7 +97,7 @@ class CpuEmbedder final : public Embedder {
     const auto project_and_shrink = [&](std::size_t block) -> Grid<float>& {
       Grid<float>& activations = scratch.activations[keep ? block : 0];
       activations.reshape(windows, column_block);
-      multiply(scratch.directions, 0, dictionary.atoms, block * column_block, activations);
+      multiply(scratch.directions, dictionary.atoms, block * column_block, activations);
       shrink(activations, scratch.lengths.data(), dictionary.scales[0] + block * column_block,
              knee_, energies);
       return activations;
@@ -129,6 +129,7 @@ class CpuEmbedder final : public Embedder {
 }  // namespace
 
 std::unique_ptr<Embedder> CpuBackend::embedder(const Plan& plan) {
+  if (plan.network) return network_embedder(*plan.network);
   return std::make_unique<CpuEmbedder>(plan, *this);
 }
 

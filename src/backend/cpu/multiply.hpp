@@ -54,12 +54,25 @@ class Panels {
   Grid<T> values_;
 };
 
-/// out[i][j] = left[first_row + i] · right[first_column + j], for all of `out`. Its columns, and
-/// `first_column`, are multiples of `column_block`.
-void multiply(const Grid<float>& left, std::size_t first_row, const Panels<float>& right,
+/// The left-hand vectors of a product. They may overlap, as the windows of a convolution do.
+template <class T>
+struct LeftRows {
+  const T* first;
+  std::size_t stride;
+
+  LeftRows(const T* values, std::size_t step) : first(values), stride(step) {}
+  LeftRows(const Grid<T>& grid, std::size_t first_row = 0)
+      : LeftRows(grid[first_row], grid.stride()) {}
+
+  const T* operator[](std::size_t row) const { return first + row * stride; }
+};
+
+/// out[i][j] = left[i] · right[first_column + j], for all of `out`. Its columns are a multiple of
+/// a panel's width, and `first_column` of `column_block`.
+void multiply(LeftRows<float> left, const Panels<float>& right, std::size_t first_column,
+              Grid<float>& out);
+void multiply(LeftRows<std::int16_t> left, const Panels<std::int16_t>& right,
               std::size_t first_column, Grid<float>& out);
-void multiply(const Grid<std::int16_t>& left, std::size_t first_row,
-              const Panels<std::int16_t>& right, std::size_t first_column, Grid<float>& out);
 
 /// The SIMD instruction set that was chosen for this processor.
 const char* simd_target();

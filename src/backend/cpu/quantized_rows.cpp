@@ -38,7 +38,7 @@ void QuantizedRows::sweep(Rows queries, std::size_t first_row, std::size_t end_r
     const std::size_t rows = std::min(filter_block, end_row - row);
     for (std::size_t first = 0; first < queries.size(); first += group) {
       products.reshape(std::min(group, queries.size() - first), round_up(rows, column_block));
-      multiply(directions, first, directions_, row, products);
+      multiply({directions, first}, directions_, row, products);
       for (std::size_t q = 0; q < products.rows(); ++q) {
         const QuantizedPoint& query = sizes[first + q];
         const FilterSlack slack =

@@ -17,11 +17,13 @@ class CudaBackend final : public Backend {
   std::unique_ptr<Embedder> embedder(const Plan& plan) override;
   std::unique_ptr<Chain> chain(std::span<const Step> steps) override;
   std::unique_ptr<VectorIndex> index(Rows rows, Metric metric) override;
-  std::unique_ptr<Aligner> aligner() override;
+  std::unique_ptr<SequenceIndex> sequence_index(TrackSections tracks) override;
   std::unique_ptr<Points> points(MatrixView<const float> points) override;
   Eigenpairs eigenpairs(Matrix<double> a, Matrix<double> b, std::size_t count) override;
 
  private:
+  std::unique_ptr<Embedder> network_embedder(const Network& network);
+
   Device device_;
   Owned<cusolverDnHandle_t, cusolverDnDestroy> solver_;  ///< started at first use
 };

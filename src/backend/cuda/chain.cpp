@@ -11,7 +11,7 @@ namespace {
 class CudaChain final : public Chain {
  public:
   CudaChain(Device& device, std::span<const Step> steps)
-      : budget_(std::min(device.budget() / 2, tuning::product_bytes)),
+      : budget_(device.claim(tuning::embedder_share, tuning::product_bytes)),
         vector_bytes_(Steps::vector_bytes(steps)),
         dimensions_(output_dimensions(steps.back())),
         steps_(device, steps),
@@ -21,7 +21,7 @@ class CudaChain final : public Chain {
   Matrix<float> apply(MatrixView<const float> vectors) override {
     const std::size_t widest = std::max(vectors.columns(), dimensions_);
     const std::size_t tile =
-        std::min(fitting(budget_, 2 * vectors.columns() * sizeof(float) + vector_bytes_),
+        std::min(fitting(budget_.bytes(), 2 * vectors.columns() * sizeof(float) + vector_bytes_),
                  fitting(tuning::staging_bytes, widest * sizeof(float)));
 
     Matrix<float> results(vectors.rows(), dimensions_);
@@ -36,7 +36,7 @@ class CudaChain final : public Chain {
   }
 
  private:
-  std::size_t budget_;
+  Claim budget_;
   std::size_t vector_bytes_;
   std::size_t dimensions_;
   Steps steps_;

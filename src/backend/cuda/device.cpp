@@ -48,12 +48,19 @@ std::string Device::description() const {
                      properties_.totalGlobalMem >> 20, version_text(CUDART_VERSION));
 }
 
-std::size_t Device::budget() const {
+Claim Device::claim(double share, std::size_t most) {
   std::size_t free = 0;
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "measure its memory");
-  if (memory_ > 0) return std::min(memory_, free);
-  return static_cast<std::size_t>(tuning::share_of_free_memory * static_cast<double>(free));
+  // Other programs come and go, so the budget is set again whenever nothing has a part of it.
+  if (claimed_ == 0) {
+    budget_ =
+        memory_ > 0
+            ? std::min(memory_, free)
+            : static_cast<std::size_t>(tuning::share_of_free_memory * static_cast<double>(free));
+  }
+  const auto unclaimed = static_cast<double>(std::min(budget_ - claimed_, free));
+  return {claimed_, std::min(static_cast<std::size_t>(share * unclaimed), most)};
 }
 
 const Blas& Device::blas() {

@@ -13,6 +13,22 @@
 
 namespace coverseek::gpu {
 
+/// The part of the memory budget that one object tiles its work in, for as long as it lives.
+class Claim {
+ public:
+  Claim(std::size_t& claimed, std::size_t bytes) : claimed_(claimed), bytes_(bytes) {
+    claimed_ += bytes_;
+  }
+  Claim(const Claim&) = delete;
+  ~Claim() { claimed_ -= bytes_; }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  std::size_t& claimed_;
+  std::size_t bytes_;
+};
+
 /// The first visible GPU. All work is queued on `stream()`, so it runs in the order of the source;
 /// only an `Uploader` uses the other stream.
 class Device {
@@ -22,8 +38,8 @@ class Device {
 
   [[nodiscard]] std::string description() const;
   [[nodiscard]] std::size_t multiprocessors() const { return properties_.multiProcessorCount; }
-  /// The bytes that a job which starts now may take for its tiles.
-  [[nodiscard]] std::size_t budget() const;
+  /// Sets aside this share of the budget that nothing else has claimed, but at most `most` bytes.
+  [[nodiscard]] Claim claim(double share, std::size_t most = SIZE_MAX);
 
   [[nodiscard]] const Workers& workers() const { return workers_; }
   [[nodiscard]] const Stream& stream() const { return stream_; }
@@ -56,6 +72,8 @@ class Device {
  private:
   const Workers& workers_;
   std::size_t memory_;
+  std::size_t budget_ = 0;
+  std::size_t claimed_ = 0;
   cudaDeviceProp properties_;
   Stream stream_;
   Stream upload_stream_;

@@ -49,9 +49,10 @@ std::size_t direction_bytes(std::size_t dimensions, Metric metric) {
 /// Half of the budget is for rows, a quarter for queries and an eighth for marks.
 class CudaVectorIndex final : public VectorIndex {
  public:
-  CudaVectorIndex(const Device& device, Rows rows, Metric metric)
+  CudaVectorIndex(Device& device, Rows rows, Metric metric)
       : device_(device),
-        budget_(device.budget()),
+        claim_(device.claim(tuning::index_share)),
+        budget_(claim_.bytes()),
         direction_bytes_(direction_bytes(rows.dimensions, metric)),
         rows_(device, rows, direction_bytes_ + 2 * sizeof(std::uint32_t), budget_ / 2),
         space_{metric, device.upload(filter_centre(rows, metric), centre_)},
@@ -211,6 +212,7 @@ class CudaVectorIndex final : public VectorIndex {
   }
 
   const Device& device_;
+  Claim claim_;
   std::size_t budget_;
   std::size_t direction_bytes_;
   DeviceRows rows_;

@@ -15,7 +15,8 @@ class CudaPoints final : public Points {
  public:
   CudaPoints(Device& device, MatrixView<const float> points)
       : device_(device),
-        budget_(device.budget()),
+        claim_(device.claim(tuning::index_share)),
+        budget_(claim_.bytes()),
         pointers_(row_pointers(points)),
         points_(device, {pointers_, points.columns()}, 0, budget_ / 2),
         labels_(device),
@@ -95,6 +96,7 @@ class CudaPoints final : public Points {
   }
 
   Device& device_;
+  Claim claim_;
   std::size_t budget_;
   std::vector<const float*> pointers_;
   DeviceRows points_;

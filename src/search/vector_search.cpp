@@ -1,4 +1,4 @@
-#include "search/candidates.hpp"
+#include "search/vector_search.hpp"
 
 #include <numeric>
 
@@ -16,10 +16,10 @@ std::vector<const float*> vectors_of(std::span<const Query> queries) {
 
 }  // namespace
 
-Candidates::Candidates(const Store& store, const System& system, TrackVectors own,
-                       const Runtime& runtime)
+VectorSearch::VectorSearch(const Store& store, const System& system, Candidates& candidates,
+                           TrackVectors own, const Runtime& runtime)
     : vectors(std::move(own)),
-      labels(store, vectors.keys()),
+      candidates_(candidates),
       damage_(fmt::format(
           "{}: the catalog is damaged: a vector is not finite; `coverseek remove --model {}` drops "
           "that model's vectors",
@@ -27,24 +27,24 @@ Candidates::Candidates(const Store& store, const System& system, TrackVectors ow
       metric_(system.settings().metric),
       index_(runtime, [this](Backend& device) { return device.index(vectors.rows(), metric_); }) {}
 
-double Candidates::query_work() const {
+double VectorSearch::query_work() const {
   constexpr double unfiltered_cost = 10;
   return (metric_ == Metric::manhattan ? unfiltered_cost : 1) *
          static_cast<double>(size() * vectors.rows().dimensions);
 }
 
-void Candidates::check_finite(std::span<const float* const> some) const {
+void VectorSearch::check_finite(std::span<const float* const> some) const {
   for (const float* vector : some) {
     if (!is_finite({vector, vectors.rows().dimensions})) throw Error(damage_);
   }
 }
 
-double Candidates::distance(const Query& query, std::uint32_t row) const {
+double VectorSearch::distance(const Query& query, std::uint32_t row) const {
   return exact_distance(metric_, query.vector, vectors.rows()[row], vectors.rows().dimensions);
 }
 
-std::vector<std::vector<Neighbour>> Candidates::nearest(std::span<const Query> queries,
-                                                        std::size_t k) {
+std::vector<std::vector<Neighbour>> VectorSearch::nearest(std::span<const Query> queries,
+                                                          std::size_t k) {
   std::vector<std::vector<Neighbour>> lists(queries.size());
   k = std::min(k, size());
   const std::vector<const float*> all = vectors_of(queries);
@@ -61,7 +61,7 @@ std::vector<std::vector<Neighbour>> Candidates::nearest(std::span<const Query> q
     if (open.empty()) break;
     if (sort_ids) {
       std::vector<std::uint32_t> order(size());
-      for (std::uint32_t place = 0; const std::uint32_t row : labels.rows_by_id())
+      for (std::uint32_t place = 0; const std::uint32_t row : candidates_.labels.rows_by_id())
         order[row] = place++;
       id_order_ = std::move(order);
     }
@@ -81,12 +81,12 @@ std::vector<std::vector<Neighbour>> Candidates::nearest(std::span<const Query> q
         open.push_back(q);
     }
   }
-  break_ties(lists, &Neighbour::distance, k);
+  candidates_.break_ties(lists, &Neighbour::distance, k);
   return lists;
 }
 
-std::vector<std::uint32_t> Candidates::count_within(std::span<const Query> queries,
-                                                    const Radii& radii) {
+std::vector<std::uint32_t> VectorSearch::count_within(std::span<const Query> queries,
+                                                      const Radii& radii) {
   if (radii.values.empty()) return {};
   const std::vector<const float*> asked = vectors_of(queries);
   return index_(&VectorIndex::count_within, Rows{asked, vectors.rows().dimensions}, radii);

@@ -1,8 +1,8 @@
-// `Ranker::cover_ranks`: where some tracks stand in a ranking, without sorting it.
+// `VectorRanker::cover_ranks`: where some tracks stand in a ranking, without sorting it.
 
 #include <cmath>
 
-#include "search/ranker.hpp"
+#include "search/vector_ranker.hpp"
 
 namespace coverseek {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 class RivalCount {
  public:
   RivalCount() = default;
-  RivalCount(const Candidates& candidates, const Query& query, Relatives relatives,
+  RivalCount(const VectorSearch& candidates, const Query& query, Relatives relatives,
              const Head& head) {
     std::vector<std::uint32_t> rows;
     std::ranges::set_union(relatives.clique, relatives.duplicates, std::back_inserter(rows));
@@ -84,13 +84,23 @@ class RivalCount {
 
 }  // namespace
 
-std::vector<std::vector<std::uint32_t>> Ranker::cover_ranks(std::span<const Query> queries,
-                                                            std::span<const Relatives> relatives) {
+std::vector<Ranks> VectorRanker::cover_ranks(std::span<const Query> given,
+                                             std::span<const Relatives> relatives) {
+  const std::vector<Query> queries = with_vectors(given);
+  checked_.resize(candidates.size());
+  for (const auto& [clique, duplicates] : relatives.first(queries.size())) {
+    for (const auto rows : {clique, duplicates}) {
+      for (const std::uint32_t row : rows) {
+        if (!checked_[row]) search_.check_finite(search_.vectors.rows().slice(row, 1).pointers);
+        checked_[row] = true;
+      }
+    }
+  }
   const Workers& workers = runtime_.context().workers();
   const std::vector<Head> first = heads(queries);
   std::vector<RivalCount> rivals(queries.size());
   workers.for_each(queries.size(), [&](auto q, auto) {
-    rivals[q] = {candidates, queries[q], relatives[q], first[q]};
+    rivals[q] = {search_, queries[q], relatives[q], first[q]};
   });
 
   Radii radii;
@@ -98,8 +108,8 @@ std::vector<std::vector<std::uint32_t>> Ranker::cover_ranks(std::span<const Quer
     radii.values.insert(radii.values.end(), own.radii.begin(), own.radii.end());
     radii.starts.push_back(radii.values.size());
   }
-  const std::vector<std::uint32_t> counts = candidates.count_within(queries, radii);
-  std::vector<std::vector<std::uint32_t>> ranks(queries.size());
+  const std::vector<std::uint32_t> counts = search_.count_within(queries, radii);
+  std::vector<Ranks> ranks(queries.size());
   workers.for_each(queries.size(), [&](auto q, auto) {
     ranks[q] = rivals[q].ranks(std::span(counts).subspan(radii.starts[q]));
   });

@@ -1,0 +1,191 @@
+#include <numeric>
+#include <ranges>
+
+#include "backend/cpu/align.hpp"
+#include "backend/cpu/backend.hpp"
+#include "backend/cpu/views.hpp"
+
+namespace coverseek::cpu {
+namespace {
+
+/// The k-th lowest of `standings`, for k from 1.
+Standing kth_lowest(std::span<const Standing> standings, std::size_t k) {
+  // Counting the values by their first 16 bits leaves few that have to be put in order.
+  constexpr int shift = 16;
+  std::vector<Standing> rest;
+  if (standings.size() > std::size_t{1} << shift) {
+    std::vector<std::uint32_t> counts(1 << (32 - shift));
+    for (const Standing standing : standings) ++counts[standing >> shift];
+    Standing bin = 0;
+    for (; counts[bin] < k; ++bin) k -= counts[bin];
+    std::ranges::copy_if(standings, std::back_inserter(rest),
+                         [&](Standing standing) { return standing >> shift == bin; });
+  } else {
+    rest.assign(standings.begin(), standings.end());
+  }
+  std::ranges::nth_element(rest, rest.begin() + static_cast<std::ptrdiff_t>(k - 1));
+  return rest[k - 1];
+}
+
+/// The tracks that stand no lower than the k-th.
+std::vector<std::uint32_t> first_tracks(std::span<const Standing> standings, std::size_t k) {
+  std::vector<std::uint32_t> tracks;
+  if (k == 0) return tracks;
+  const Standing limit = kth_lowest(standings, k);
+  for (std::uint32_t track = 0; track < standings.size(); ++track) {
+    if (standings[track] <= limit) tracks.push_back(track);
+  }
+  return tracks;
+}
+
+/// Sets the place of each of `some` among all `standings`.
+void find_places(std::span<const Standing> standings, std::span<Ranked> some) {
+  if (some.empty()) return;
+  std::vector<Standing> limits(some.size());
+  std::ranges::transform(some, limits.begin(), &Ranked::standing);
+  std::ranges::sort(limits);
+  const auto first_limit = [&](Standing standing) {
+    return std::ranges::lower_bound(limits, standing) - limits.begin();
+  };
+  std::vector<std::uint32_t> counts(limits.size());
+  for (const Standing standing : standings) {
+    if (standing <= limits.back()) ++counts[first_limit(standing)];
+  }
+  std::partial_sum(counts.begin(), counts.end(), counts.begin());
+  for (Ranked& track : some) track.place = counts[first_limit(track.standing)];
+}
+
+class CpuSequenceIndex final : public SequenceIndex {
+ public:
+  CpuSequenceIndex(TrackSections tracks, const Workers& workers)
+      : tracks_(tracks), workers_(workers), scratch_(workers.size()) {}
+
+  Ranking rank(const QuerySections& query, const RankRequest& request) override {
+    const std::vector<SectionViews> sections = views_of(query);
+    scan(sections);
+    standings_.resize(tracks_.size());
+    std::ranges::transform(distances_, standings_.begin(), unaligned_standing);
+    if (request.self != no_track) standings_[request.self] = left_out;
+
+    const std::vector<std::uint32_t> nearest = first_tracks(standings_, request.depth);
+    const std::vector<Outcome> outcomes = align(query, sections, nearest);
+    for (std::size_t i = 0; const std::uint32_t track : nearest)
+      standings_[track] =
+          aligned_standing(distances_[track], outcomes[i++], tracks_.sections(track));
+
+    const auto report = [&](std::span<const std::uint32_t> tracks) {
+      std::vector<Ranked> found;
+      for (const std::uint32_t track : tracks) {
+        Ranked& own = found.emplace_back(Ranked{track, standings_[track], distances_[track]});
+        if (own.standing < first_unaligned)
+          own.best = outcomes[std::ranges::lower_bound(nearest, track) - nearest.begin()];
+      }
+      find_places(standings_, found);
+      return found;
+    };
+    Ranking ranking{nearest.size(), report(first_tracks(standings_, request.k)),
+                    report(request.watched)};
+    std::ranges::stable_sort(ranking.first, {}, &Ranked::standing);
+    return ranking;
+  }
+
+  std::vector<Outcome> align(const QuerySections& query,
+                             std::span<const std::uint32_t> tracks) override {
+    return align(query, views_of(query), tracks);
+  }
+
+ private:
+  struct Scratch {
+    SignatureBlock block;
+    Aligner aligner;
+  };
+
+  static std::vector<SectionViews> views_of(const QuerySections& query) {
+    std::vector<SectionViews> sections;
+    for (std::size_t a = 0; a < query.size(); ++a)
+      sections.emplace_back(
+          std::span(query.signatures).subspan(a * tempo_count).first<tempo_count>());
+    return sections;
+  }
+
+  /// Sets `distances_`.
+  void scan(std::span<const SectionViews> query) {
+    constexpr std::size_t task_tracks = 96 * tile_rows;
+    constexpr std::size_t block_sections = 2 * tile_rows;
+    distances_.assign(tracks_.size(), INFINITY);
+    // A task takes about as long for any query, but for the tracks' own lengths.
+    const std::size_t task = std::max(task_tracks / query.size(), block_sections);
+    workers_.for_each(divide_up(tracks_.size(), task), [&](std::size_t index, std::size_t worker) {
+      SignatureBlock& block = scratch_[worker].block;
+      const std::vector<SectionId> ids = tracks_.sections_of(
+          std::views::iota(index * task, std::min((index + 1) * task, tracks_.size())));
+      for (std::size_t first = 0; first < ids.size(); first += block_sections) {
+        block.load(tracks_,
+                   std::span(ids).subspan(first, std::min(block_sections, ids.size() - first)));
+        for (const SectionViews& section : query) {
+          block.meet(section, [&](std::size_t i, const ViewProducts& pair) {
+            float& least = distances_[ids[first + i].track];
+            least = std::min(least, pair.least_distance());
+          });
+        }
+      }
+    });
+  }
+
+  std::vector<Outcome> align(const QuerySections& query, std::span<const SectionViews> sections,
+                             std::span<const std::uint32_t> tracks) {
+    if (query.records.empty()) return std::vector<Outcome>(tracks.size());
+    std::vector<Columns> columns;  // for each `AlignmentJob::a`
+    for (std::size_t a = 0; a < query.size(); ++a) {
+      columns.emplace_back(query.record(a).beats());
+      columns.emplace_back(at_half_tempo(query.record(a).beats()));
+    }
+
+    const std::vector<SectionId> ids = tracks_.sections_of(tracks);
+    std::vector<Outcome> outcomes(ids.size());
+    const std::size_t task = ids.size() < 8 * tile_rows * workers_.size() ? 1 : tile_rows;
+    workers_.for_each(divide_up(ids.size(), task), [&](std::size_t index, std::size_t worker) {
+      Scratch& scratch = scratch_[worker];
+      const std::size_t first = index * task;
+      scratch.block.load(tracks_,
+                         std::span(ids).subspan(first, std::min(task, ids.size() - first)));
+      for (std::uint32_t a = 0; a < sections.size(); ++a) {
+        const SectionHeader& header = query.record(a).header();
+        scratch.block.meet(sections[a], [&](std::size_t i, const ViewProducts& pair) {
+          const Record b = tracks_.record(ids[first + i]);
+          Outcome& best = outcomes[first + i];
+          for_nearest_views(pair, views_to_align(header, b.header()), [&](unsigned view) {
+            const Hypothesis hypothesis{a, ids[first + i].section, view};
+            const auto [job, unit_strength] = prepare_job(header, b.header(), hypothesis);
+            const float result = scratch.aligner(columns[job.a], b.beats(), job);
+            best.packed =
+                std::max(best.packed, Outcome::of(hypothesis, unit_strength * result).packed);
+          });
+        });
+      }
+    });
+
+    std::vector<Outcome> strongest;
+    for (std::size_t i = 0; const std::uint32_t track : tracks) {
+      Outcome& best = strongest.emplace_back();
+      for (; i < ids.size() && ids[i].track == track; ++i)
+        best.packed = std::max(best.packed, outcomes[i].packed);
+    }
+    return strongest;
+  }
+
+  TrackSections tracks_;
+  const Workers& workers_;
+  std::vector<Scratch> scratch_;  // for each worker
+  // For each track, of the current query.
+  std::vector<float> distances_;
+  std::vector<Standing> standings_;
+};
+
+}  // namespace
+
+std::unique_ptr<SequenceIndex> CpuBackend::sequence_index(TrackSections tracks) {
+  return std::make_unique<CpuSequenceIndex>(tracks, workers);
+}
+
+}  // namespace coverseek::cpu
