@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,26 @@ struct CatalogInfo {
   std::vector<Vectors> vectors;
 };
 
+/// A track of a catalog, without its chroma. Tags that are not known are empty.
+struct TrackInfo {
+  std::string id;
+  std::string title;
+  std::string artist;
+  std::string album;
+  std::string composer;
+  std::string isrc;
+  std::string front_end;
+  std::size_t beats = 0;  ///< 0 if it has only imported vectors
+};
+
+/// Which tracks to list. By default, all.
+struct TrackFilter {
+  /// The id, the title or the artist must hold this, in any letter case and any Unicode form. No
+  /// character is a wildcard.
+  std::string text;
+  std::optional<Names> only;
+};
+
 class Store;
 
 /// A folder of tracks' beat chroma, and of the vectors that models have made of it. Any number of
@@ -51,6 +72,12 @@ class Catalog {
   /// Sorted.
   [[nodiscard]] Names ids() const;
   [[nodiscard]] Track track(const std::string& name) const;
+
+  /// Gives `take` the tracks in the order of their ids, a few thousand at a time. No writer has to
+  /// wait for `take`.
+  void list_tracks(const TrackFilter& filter,
+                   const std::function<void(std::vector<TrackInfo>)>& take,
+                   const Runtime& runtime = Runtime()) const;
 
   /// The tracks, grouped by the folder that their files are in.
   [[nodiscard]] Cliques folder_cliques() const;

@@ -38,6 +38,11 @@ struct Alignment {
   double tempo_ratio = 1;           ///< B's tempo over A's; by beats if either has no times
   Stretch a;
   Stretch b;
+
+  /// Whether B is likely a cover or a copy of A.
+  [[nodiscard]] bool is_cover() const {
+    return verdict == Verdict::cover || verdict == Verdict::copy;
+  }
 };
 
 struct Comparison {

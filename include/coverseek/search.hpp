@@ -36,13 +36,24 @@ struct Answer {
   std::size_t candidates = 0;  ///< the tracks that it was ranked against
   std::size_t rerank = 0;      ///< how many of them were aligned with it
   std::string device;
+  /// Whether `k` cut off a likely cover or copy, as it does when more than `k` tracks pass.
+  bool more_covers = false;
 
   /// Whether a match is likely a cover or a copy. Only reranking can tell.
   [[nodiscard]] bool has_cover() const {
-    return std::ranges::any_of(matches, [](const Match& match) {
-      return match.alignment && match.alignment->verdict != Verdict::none;
-    });
+    return std::ranges::any_of(
+        matches, [](const Match& match) { return match.alignment && match.alignment->is_cover(); });
   }
+};
+
+/// Which matches an answer gets. A plain number is `k`.
+struct Wanted {
+  Wanted(std::size_t most, bool only_covers = false) : k(most), covers_only(only_covers) {}
+
+  std::size_t k;  ///< at most this many
+  /// Only likely covers and copies, however many other tracks rank ahead of them. It is a
+  /// `UsageError` for a search that aligns nothing.
+  bool covers_only;
 };
 
 /// Gets one answer for each query, in order, as they are ready.
@@ -80,14 +91,17 @@ class Searcher {
   ~Searcher();
 
   /// Tracks of the catalog. Throws before any answer if it lacks one.
-  void search_names(const Names& names, std::size_t k, const AnswerSink& sink);
+  void search_names(const Names& names, Wanted wanted, const AnswerSink& sink);
   /// Every candidate, in the order of their ids.
-  void search_all(std::size_t k, const AnswerSink& sink);
+  void search_all(Wanted wanted, const AnswerSink& sink);
   /// Files, and the files under folders.
-  void search_files(const Paths& inputs, std::size_t k, const AnswerSink& sink);
-  void search_tracks(std::span<const Track> tracks, std::size_t k, const AnswerSink& sink);
+  void search_files(const Paths& inputs, Wanted wanted, const AnswerSink& sink);
+  /// A mix of the catalog's tracks and of files, told apart as by `tracks_named`. A name that is
+  /// neither gets an answer with a problem.
+  void search_listed(const Names& names, Wanted wanted, const AnswerSink& sink);
+  void search_tracks(std::span<const Track> tracks, Wanted wanted, const AnswerSink& sink);
   /// Vectors of the model's own kind. The queries are named by their rows, from 0.
-  void search_vectors(MatrixView<const float> vectors, std::size_t k, const AnswerSink& sink);
+  void search_vectors(MatrixView<const float> vectors, Wanted wanted, const AnswerSink& sink);
 
  private:
   class State;
@@ -95,5 +109,10 @@ class Searcher {
 
   std::unique_ptr<State> state_;
 };
+
+/// The track of each name, from the catalog or else from a file, as `compare` needs them. The path
+/// of a track file means that file, even if it is also the tail of another's path in the catalog.
+std::vector<Track> tracks_named(const Catalog& catalog, const Names& names,
+                                const Runtime& runtime = Runtime());
 
 }  // namespace coverseek

@@ -2,6 +2,8 @@
 
 // How results are put into words, on a terminal, in a picture or on a page.
 
+#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -18,6 +20,17 @@ std::string valid_utf8(std::string_view text);
 /// `valid_utf8(text)` as a field of CSV. Where a spreadsheet would take it for a formula, an
 /// apostrophe goes first.
 std::string csv_cell(std::string_view text);
+
+/// The columns that printable text takes on a terminal: two for a wide character, and none for a
+/// combining one.
+std::size_t display_width(std::string_view text);
+
+/// The part of a text that says most: the start of a title, or the end of a path.
+enum class Keep : std::uint8_t { start, end };
+
+/// Shortens printable texts to `width` columns, with "…" for what is left out. Those that would
+/// then read alike show the place where they differ.
+void elide(std::span<std::string> texts, std::size_t width, Keep keep);
 
 /// "1,234 tracks".
 std::string counted(std::size_t count, std::string_view one, std::string_view many = "");

@@ -76,6 +76,17 @@ std::string normalized(std::string_view text) {
   return is_ascii(text) ? std::string(text) : composed(text, 0);
 }
 
+std::size_t display_width(std::string_view text) {
+  if (is_ascii(text)) return text.size();
+  const std::string whole = normalized(text);  // the letters of a Korean syllable share its columns
+  std::size_t width = 0;
+  for (std::string_view rest = whole; const auto character = first_character(rest);) {
+    width += utf8proc_charwidth(static_cast<utf8proc_int32_t>(character->code));
+    rest.remove_prefix(character->bytes);
+  }
+  return width;
+}
+
 std::string folded(std::string_view text) {
   if (is_ascii(text)) return lower_case(text);
   return composed(normalized(text),

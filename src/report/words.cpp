@@ -20,6 +20,8 @@ bool is_printable(char32_t code) {
 }  // namespace
 
 std::string printable_text(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }))
+    return std::string(text);
   std::string safe;
   while (!text.empty()) {
     const auto character = first_character(text);

@@ -1,10 +1,11 @@
 #include "base/fail.hpp"
 #include "catalog/sources.hpp"
-#include "chroma/front_ends.hpp"
 #include "coverseek/search.hpp"
 #include "index/track_vectors.hpp"
 #include "input/discovery.hpp"
 #include "input/reader_pool.hpp"
+#include "search/named.hpp"
+#include "search/passing.hpp"
 #include "search/ranker.hpp"
 
 namespace coverseek {
@@ -44,7 +45,7 @@ class Searcher::State {
     return next;
   }
 
-  void search_names(const Names& names, std::size_t k, const AnswerSink& sink) {
+  void search_names(const Names& names, Wanted wanted, const AnswerSink& sink) {
     const Keys keys = require_tracks(store_, names);
     const std::vector<TrackEntry> entries = track_entries(store_, keys);
     Keys others =
@@ -53,7 +54,7 @@ class Searcher::State {
 
     auto entry = entries.begin();
     ranker().for_each_batch(
-        keys, begin(keys.size(), k), "searching", [&](std::span<const Query> queries) {
+        keys, begin(keys.size(), wanted), "searching", [&](std::span<const Query> queries) {
           std::vector<Answer> answers;
           for (const Query& query : queries) {
             const bool has_vector = contains(keys_, query.self) || contains(others, query.self);
@@ -61,11 +62,11 @@ class Searcher::State {
                 {entry->track.id, has_vector ? "" : why_no_vector(system_, entry->beats)});
             ++entry;
           }
-          answer(queries, std::move(answers), k, sink);
+          answer(queries, std::move(answers), wanted, sink);
         });
   }
 
-  void search_all(std::size_t k, const AnswerSink& sink) {
+  void search_all(Wanted wanted, const AnswerSink& sink) {
     if (without_vector_ > 0) {
       runtime_.notice(fmt::format(
           "{} of the tracks have no vector under this model, and are left out", without_vector_));
@@ -73,23 +74,21 @@ class Searcher::State {
     TrackLabels& labels = ranker().candidates.labels;
     const std::vector<std::uint32_t> rows = labels.rows_by_id();
     auto row = rows.begin();
-    ranker().for_each_batch(picked(keys_, rows), begin(rows.size(), k), "searching",
+    ranker().for_each_batch(picked(keys_, rows), begin(rows.size(), wanted), "searching",
                             [&](std::span<const Query> queries) {
                               std::vector<Answer> answers(queries.size());
                               for (Answer& blank : answers) blank.query = labels[*row++].id;
-                              answer(queries, std::move(answers), k, sink);
+                              answer(queries, std::move(answers), wanted, sink);
                             });
   }
 
-  void search_files(const Paths& inputs, std::size_t k, const AnswerSink& sink) {
-    Feature feature = Feature::hpcp;  // Da-TACOS queries are read as the catalog's tracks were
-    for (const auto& [name, tracks] : front_end_counts(store_))
-      feature = feature_of(name).value_or(feature);
+  void search_files(const Paths& inputs, Wanted wanted, const AnswerSink& sink) {
+    const Feature feature = feature_of_catalog(store_);
     const Discovery found = discover(inputs, feature, runtime_);
     if (found.files.empty() && found.skipped.empty())
       fail("there are no track files among the queries");
 
-    TrackBatch batch{*this, found.files.size(), k, sink};
+    TrackBatch batch{*this, found.files.size(), wanted, sink};
     for (const auto& [input, reason] : found.skipped) batch.add({.id = input}, reason);
     const Progress progress(runtime_, "searching", found.files.size());
     read_files(found.files, {feature}, runtime_, [&](std::size_t file, Message&& message) {
@@ -101,8 +100,28 @@ class Searcher::State {
     batch.flush();
   }
 
-  void search_tracks(std::span<const Track> tracks, std::size_t k, const AnswerSink& sink) {
-    TrackBatch batch{*this, tracks.size(), k, sink};
+  void search_listed(const Names& names, Wanted wanted, const AnswerSink& sink) {
+    const std::vector<Named> all = tracks_or_files(store_, names);
+    begin(all.size(), wanted);
+    // Neighbours of one kind are searched for together, which keeps the list's order.
+    for (auto next = all.begin(); next != all.end();) {
+      const Named::Kind kind = next->kind;
+      Names some;
+      for (; next != all.end() && next->kind == kind; ++next) some.push_back(next->name);
+      if (kind == Named::Kind::track) {
+        search_names(some, wanted, sink);
+      } else if (kind == Named::Kind::file) {
+        search_files({some.begin(), some.end()}, wanted, sink);
+      } else {
+        TrackBatch batch{*this, some.size(), wanted, sink};
+        for (const std::string& name : some) batch.add({.id = name}, names_nothing);
+        batch.flush();
+      }
+    }
+  }
+
+  void search_tracks(std::span<const Track> tracks, Wanted wanted, const AnswerSink& sink) {
+    TrackBatch batch{*this, tracks.size(), wanted, sink};
     const Progress progress(runtime_, "searching", tracks.size());
     for (std::size_t i = 0; i < tracks.size(); ++i) {
       if (batch.add(tracks[i], "")) progress.reach(i + 1);
@@ -111,14 +130,14 @@ class Searcher::State {
     progress.reach(tracks.size());
   }
 
-  void search_vectors(MatrixView<const float> vectors, std::size_t k, const AnswerSink& sink) {
+  void search_vectors(MatrixView<const float> vectors, Wanted wanted, const AnswerSink& sink) {
     if (vectors.columns() != system_.dimensions()) {
       fail("the queries have {} dimensions, and the vectors of '{}' have {}", vectors.columns(),
            system_.name(), system_.dimensions());
     }
     std::size_t row = 0;
     for_each_batch(
-        row_pointers(vectors), begin(vectors.rows(), k, false), runtime_, "searching",
+        row_pointers(vectors), begin(vectors.rows(), wanted, false), runtime_, "searching",
         [&](auto some) {
           std::vector<Query> queries;
           std::vector<Answer> answers;
@@ -128,7 +147,7 @@ class Searcher::State {
                                                           ? ""
                                                           : "is not finite in float32"});
           }
-          answer(queries, std::move(answers), k, sink);
+          answer(queries, std::move(answers), wanted, sink);
         });
   }
 
@@ -137,9 +156,9 @@ class Searcher::State {
   struct TrackBatch {
     State& searcher;
     std::size_t expected;
-    std::size_t k;
+    Wanted wanted;
     const AnswerSink& sink;
-    std::size_t most = searcher.begin(expected, k);
+    std::size_t most = searcher.begin(expected, wanted);
     std::vector<Track> tracks;
     std::vector<Answer> answers;
     std::size_t beats = 0;
@@ -156,7 +175,7 @@ class Searcher::State {
     void flush() {
       beats = 0;
       if (!tracks.empty())
-        searcher.answer_tracks(std::exchange(tracks, {}), std::exchange(answers, {}), k, sink);
+        searcher.answer_tracks(std::exchange(tracks, {}), std::exchange(answers, {}), wanted, sink);
     }
   };
 
@@ -170,14 +189,29 @@ class Searcher::State {
   }
 
   /// Starts a job, and returns how many queries to answer at a time.
-  std::size_t begin(std::size_t queries, std::size_t k, bool have_chroma = true) {
+  std::size_t begin(std::size_t queries, Wanted wanted, bool have_chroma = true) {
     constexpr std::size_t most_matches = 1 << 19;  // enough to fill a GPU
+    if (wanted.covers_only) require_alignment(have_chroma);
     if (queries == 0) return 1;
-    const std::size_t matches = std::clamp<std::size_t>(std::min(k, keys_.size()), 1, most_matches);
+    const std::size_t matches = std::clamp<std::size_t>(
+        std::min(places(wanted, have_chroma), keys_.size()), 1, most_matches);
     return std::min(ranker().begin(queries, have_chroma), most_matches / matches);
   }
 
-  void answer_tracks(const std::vector<Track>& tracks, std::vector<Answer> answers, std::size_t k,
+  void require_alignment(bool have_chroma) const {
+    const auto refuse = [](std::string_view cause) {
+      fail<UsageError>("only alignment tells which matches are covers, but {}", cause);
+    };
+    if (!have_chroma) refuse("a query that is a vector cannot be aligned");
+    if (!keys_.empty() && !has_chroma(store_)) refuse("the catalog has no chroma to align");
+    if (system_.settings().rerank == 0) refuse("rerank is 0; set it to a number of tracks, or all");
+  }
+
+  std::size_t places(Wanted wanted, bool have_chroma) {
+    return places_to_rank(wanted, system_, have_chroma ? ranker().depth() : 0);
+  }
+
+  void answer_tracks(const std::vector<Track>& tracks, std::vector<Answer> answers, Wanted wanted,
                      const AnswerSink& sink) {
     Names ids;
     for (const Track& track : tracks) ids.push_back(track.id);
@@ -195,21 +229,33 @@ class Searcher::State {
         new_front_ends.insert(tracks[q].front_end);
     }
     if (!new_front_ends.empty()) notice_mixed_front_ends(store_, system_, runtime_, new_front_ends);
-    answer(queries, std::move(answers), k, sink);
+    answer(queries, std::move(answers), wanted, sink);
   }
 
   /// Completes the answers, each of which comes with its query's name and any problem.
-  void answer(std::span<const Query> queries, std::vector<Answer> answers, std::size_t k,
+  void answer(std::span<const Query> queries, std::vector<Answer> answers, Wanted wanted,
               const AnswerSink& sink) {
     std::vector<Query> usable;
     std::vector<Answer*> targets;
+    bool have_chroma = false;
     for (std::size_t q = 0; q < queries.size(); ++q) {
       answers[q].candidates = keys_.size() - (contains(keys_, queries[q].self) ? 1 : 0);
-      if (!answers[q].problem.empty() || k == 0) continue;
+      const bool is_alignable = !queries[q].track.chroma.empty();
+      if (wanted.covers_only && !is_alignable && answers[q].problem.empty())
+        answers[q].problem = "has no chroma to align, so its covers cannot be told";
+      if (!answers[q].problem.empty() || wanted.k == 0) continue;
+      have_chroma = have_chroma || is_alignable;
       usable.push_back(queries[q]);
       targets.push_back(&answers[q]);
     }
-    const std::vector<Top> tops = ranker().top(usable, k);
+    std::vector<Top> tops = ranker().top(usable, places(wanted, have_chroma));
+    for (std::size_t q = 0; q < tops.size(); ++q) {
+      const Chroma query = usable[q].track.chroma;
+      if (!tops[q].head.empty() && tops[q].head[0].best == Outcome())
+        notice_if_featureless(targets[q]->query, query, runtime_);
+      targets[q]->more_covers =
+          cut_to_wanted(tops[q], wanted, query, store_, keys_, targets[q]->candidates);
+    }
     name_matches(tops, targets);
     explain_matches(usable, tops, targets);
     for (const Answer* complete : targets) notice_if_gone(*complete);
@@ -256,8 +302,6 @@ class Searcher::State {
     Keys keys;
     for (std::size_t q = 0; q < tops.size(); ++q) {
       const Head& head = tops[q].head;
-      if (!head.empty() && head[0].best == Outcome())
-        notice_if_featureless(answers[q]->query, queries[q].track.chroma, runtime_);
       for (std::size_t i = 0; i < head.size(); ++i) {
         matches.emplace_back(q, i);
         keys.push_back(keys_[head[i].row]);
@@ -313,23 +357,29 @@ Searcher::State& Searcher::current() {
   return *state_;
 }
 
-void Searcher::search_names(const Names& names, std::size_t k, const AnswerSink& sink) {
-  current().search_names(names, k, sink);
+void Searcher::search_names(const Names& names, Wanted wanted, const AnswerSink& sink) {
+  current().search_names(names, wanted, sink);
 }
 
-void Searcher::search_all(std::size_t k, const AnswerSink& sink) { current().search_all(k, sink); }
-
-void Searcher::search_files(const Paths& inputs, std::size_t k, const AnswerSink& sink) {
-  current().search_files(inputs, k, sink);
+void Searcher::search_all(Wanted wanted, const AnswerSink& sink) {
+  current().search_all(wanted, sink);
 }
 
-void Searcher::search_tracks(std::span<const Track> tracks, std::size_t k, const AnswerSink& sink) {
-  current().search_tracks(tracks, k, sink);
+void Searcher::search_files(const Paths& inputs, Wanted wanted, const AnswerSink& sink) {
+  current().search_files(inputs, wanted, sink);
 }
 
-void Searcher::search_vectors(MatrixView<const float> vectors, std::size_t k,
+void Searcher::search_listed(const Names& names, Wanted wanted, const AnswerSink& sink) {
+  current().search_listed(names, wanted, sink);
+}
+
+void Searcher::search_tracks(std::span<const Track> tracks, Wanted wanted, const AnswerSink& sink) {
+  current().search_tracks(tracks, wanted, sink);
+}
+
+void Searcher::search_vectors(MatrixView<const float> vectors, Wanted wanted,
                               const AnswerSink& sink) {
-  current().search_vectors(vectors, k, sink);
+  current().search_vectors(vectors, wanted, sink);
 }
 
 }  // namespace coverseek

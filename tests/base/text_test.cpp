@@ -44,6 +44,38 @@ TEST(Text, ControlCharactersAndStrayBytesAreSpelledOut) {
   EXPECT_EQ(printable_text("é\t\xe9\u0085🎵"), "é\\x09\\xe9\\xc2\\x85🎵");
 }
 
+TEST(Text, WidthIsCountedInTheColumnsOfATerminal) {
+  EXPECT_EQ(display_width("Bjo\u0308rk"), 5);
+  EXPECT_EQ(display_width("東京 🎵"), 7);
+  EXPECT_EQ(display_width("\u1112\u1161\u11ab"), 2);
+}
+
+TEST(Text, ElidedTextsShowWhereTheyDiffer) {
+  using Texts = std::vector<std::string>;
+  const auto elided = [](Texts texts, Keep keep) {
+    elide(texts, 12, keep);
+    return texts;
+  };
+  EXPECT_EQ(elided({"Short", "Yesterday Once More", "Yesterday Once More"}, Keep::start),
+            (Texts{"Short", "Yesterday O…", "Yesterday O…"}));
+  EXPECT_EQ(elided({"Yesterday Once More (Live)", "Yesterday Once More (Demo)"}, Keep::start),
+            (Texts{"Yeste…(Live)", "Yeste…(Demo)"}));
+  EXPECT_EQ(elided({"/music/abba/sos.mp3"}, Keep::end), Texts{"…bba/sos.mp3"});
+}
+
+TEST(Text, AnyElidedTextFitsAndIsValidUtf8) {
+  check_property(1000, [] {
+    const auto piece = rc::gen::element<std::string>("a", " ", "é", "\u0308", "東", "杲", "🎵");
+    std::vector<std::string> texts(4, std::string(any_between(0, 20), 'a'));
+    for (std::string& text : texts) {
+      for (std::size_t left = any_between(0, 12); left > 0; --left) text += *piece;
+    }
+    const std::size_t width = any_between(0, 16);
+    elide(texts, width, *rc::gen::element(Keep::start, Keep::end));
+    for (const std::string& text : texts) RC_ASSERT(is_utf8(text) && display_width(text) <= width);
+  });
+}
+
 TEST(Text, AnyBytesGiveValidUtf8) {
   check_property(1000, [] {
     std::string text;
