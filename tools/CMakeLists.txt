@@ -6,12 +6,14 @@ add_executable(coverseek-program
   program/demo_command.cpp
   program/diagnostic_commands.cpp
   program/eval_command.cpp
+  program/list_command.cpp
   program/main.cpp
   program/model_commands.cpp
   program/output.cpp
   program/papers_command.cpp
   program/search_command.cpp
-  program/status_line.cpp)
+  program/status_line.cpp
+  program/track_text.cpp)
 set_target_properties(coverseek-program PROPERTIES OUTPUT_NAME coverseek)
 target_link_libraries(coverseek-program PRIVATE
   coverseek_library fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from samples import chroma_files, msd_song, write_msd
 
-COMMANDS = """add remove merge info chroma train embed search compare eval papers synth bench demo
-doctor""".split()
+COMMANDS = """add remove merge info list chroma train embed search compare eval papers synth bench
+demo doctor""".split()
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ Record alignment_record(const Alignment& alignment) {
                   {"first_beat", part.first_beat},
                   {"end_beat", part.end_beat}};
   };
-  return {{"is_cover", alignment.verdict != Verdict::none},
+  return {{"is_cover", alignment.is_cover()},
           {"verdict", to_string(alignment.verdict)},
           {"score", alignment.score},
           {"transpose", alignment.transpose},

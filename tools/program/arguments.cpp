@@ -63,9 +63,9 @@ class Options {
     return text("--only", arguments_.only, "FILE", "Use only the tracks in this list");
   }
 
-  void feature() {
-    text("--feature", arguments_.feature, "NAME",
-         "The chroma of Da-TACOS files: hpcp (default), cens or crema");
+  CLI::Option* feature() {
+    return text("--feature", arguments_.feature, "NAME",
+                "The chroma of Da-TACOS files: hpcp (default), cens or crema");
   }
 
   void metric() {
@@ -77,8 +77,8 @@ class Options {
 
   void rerank() {
     text("--rerank", arguments_.rerank, "N",
-         "Align this many of the nearest tracks, or all; 0 for none (default: 2000 for seek, else "
-         "0)");
+         "Align this many of the nearest tracks, or all; 0 for none (default: 20000 for seek, "
+         "else 0)");
   }
 
   void model(bool several = false) {
@@ -148,6 +148,11 @@ void declare_catalog_commands(CLI::App& app, Arguments& a) {
   info.catalog("A catalog's folder, or a model file");
   info.flag("--check", a.check, "Read everything, and verify the checksums");
 
+  Options list(app, a, run_list, "list", "Show a catalog's tracks", "lib yesterday");
+  list.catalog();
+  list.text("TEXT", a.text, "", "Only those whose id, title or artist holds this, in any case");
+  list.only();
+
   Options chroma(app, a, run_chroma, "chroma", "Write one file's beat chroma",
                  "song.mp3 -o chroma.npy");
   chroma.text("INPUT", a.inputs, "", "A file of one track")
@@ -188,9 +193,13 @@ void declare_model_commands(CLI::App& app, Arguments& a) {
   search.catalog();
   search.text("QUERY", a.inputs, "", "Files, and folders of files");
   search.text("--id", a.ids, "ID", "A track of the catalog as a query (may be repeated)");
+  search.text("--queries", a.queries, "FILE", "A list of queries: tracks of the catalog, or files");
   search.flag("--all", a.all, "Make every track a query");
-  search.text("--vectors", a.vectors, "Q.npy", "Queries as vectors, a row each");
+  CLI::Option* vectors =
+      search.text("--vectors", a.vectors, "Q.npy", "Queries as vectors, a row each");
   search.number("-k", a.k, 1, "Matches for each query (default: 10)");
+  search.flag("--covers-only", a.covers_only, "Show only the likely covers and copies")
+      ->excludes(vectors);
   search.model();
   search.metric();
   search.rerank();
@@ -201,7 +210,8 @@ void declare_model_commands(CLI::App& app, Arguments& a) {
   compare.text("A", a.pair[0], "", "A recording, or a file of its features")->required();
   compare.text("B", a.pair[1], "", "Another")->required();
   compare.text("--plot", a.output, "F.svg", "Draw their chroma, their similarity and the path");
-  compare.feature();
+  compare.text("--catalog", a.catalog, "CATALOG", "A and B may also name tracks of this catalog")
+      ->excludes(compare.feature());
 
   Options eval(app, a, run_eval, "eval", "Score models on a list of covers",
                "msd --cliques shs_dataset_test.txt --model ftm --model klda.safetensors");

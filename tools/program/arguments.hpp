@@ -48,7 +48,12 @@ struct Arguments {
   std::string method;
   std::vector<std::string> exclude;
 
+  // list
+  std::string text;
+
   // search
+  std::optional<std::string> queries;
+  bool covers_only = false;
   std::vector<std::string> ids;
   bool all = false;
   std::size_t k = 10;

@@ -13,6 +13,7 @@ ExitStatus run_add(const Arguments& arguments, const Runtime& runtime);
 ExitStatus run_remove(const Arguments& arguments, const Runtime& runtime);
 ExitStatus run_merge(const Arguments& arguments, const Runtime& runtime);
 ExitStatus run_info(const Arguments& arguments, const Runtime& runtime);
+ExitStatus run_list(const Arguments& arguments, const Runtime& runtime);
 ExitStatus run_chroma(const Arguments& arguments, const Runtime& runtime);
 ExitStatus run_synth(const Arguments& arguments, const Runtime& runtime);
 ExitStatus run_train(const Arguments& arguments, const Runtime& runtime);

@@ -11,7 +11,7 @@ std::string comparison_text(const Alignment& alignment, const std::vector<std::s
   std::string summary =
       fmt::format("{} {}\n", verdict_text(alignment.verdict), alignment_text(alignment));
   if (alignment.a.end_beat == 0) return summary;
-  Table table("lll");
+  Table table("llp");
   table.add({"A", stretch_text(alignment.a), names[0]});
   table.add({"B", stretch_text(alignment.b), names[1]});
   return summary + table.text();
@@ -25,16 +25,18 @@ ExitStatus run_compare(const Arguments& arguments, const Runtime& runtime) {
   if (!extension.empty() && strcasecmp(extension.c_str(), ".svg") != 0)
     throw UsageError(
         fmt::format("--plot draws SVG, so its file cannot end in {}", extension.string()));
-  const Feature feature = parse_feature(arguments.feature);
+  const Names& names = arguments.pair;
   const std::vector<Track> tracks =
-      read_tracks({arguments.pair.begin(), arguments.pair.end()}, feature, runtime);
+      arguments.catalog.empty()
+          ? read_tracks({names.begin(), names.end()}, parse_feature(arguments.feature), runtime)
+          : tracks_named(Catalog::open(arguments.catalog), names, runtime);
   const Track& a = tracks[0];
   const Track& b = tracks[1];
   const Comparison comparison = compare(a, b, runtime);
   if (arguments.output) plot(a, b, comparison, *arguments.output);
   Record record = alignment_record(comparison.alignment);
   record["device"] = runtime.device();
-  print_result(record, comparison_text(comparison.alignment, arguments.pair), arguments.format);
+  print_result(record, comparison_text(comparison.alignment, names), arguments.format);
   return done;
 }
 

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <nlohmann/json.hpp>
+#include <ranges>
 #include <system_error>
 
 #include "status_line.hpp"
@@ -37,10 +38,6 @@ struct Cells {
 
 [[noreturn]] void fail_to_print() {
   throw std::system_error(errno, std::generic_category(), "the output cannot be written");
-}
-
-std::size_t width(const std::string& text) {
-  return std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; });
 }
 
 }  // namespace
@@ -82,30 +79,57 @@ void add_json_string(std::string& json, std::string_view text) {
   }
 }
 
+std::string fitted_line(std::string_view text, Keep keep) {
+  std::string line = printable_text(text);
+  elide({&line, 1}, table_width, keep);
+  return line + '\n';
+}
+
 void Table::add(std::vector<std::string> cells) {
-  for (std::string& cell : cells) cell = printable_text(cell);
-  rows_.push_back(std::move(cells));
+  cells.resize(columns_.size());
+  for (std::size_t i = 0; i < cells.size(); ++i) columns_[i].push_back(printable_text(cells[i]));
+}
+
+std::vector<std::size_t> Table::widths() const {
+  std::vector<std::size_t> widths(columns_.size());
+  std::size_t total = 0;
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const auto body = columns_[i] | std::views::drop(has_header_ ? 1 : 0);
+    if (std::ranges::all_of(body, [](const std::string& cell) { return cell.empty(); })) continue;
+    for (const std::string& cell : columns_[i])
+      widths[i] = std::max(widths[i], display_width(cell));
+    total += widths[i] + gap;
+  }
+  // The widest column that can be elided gives way, but the first may stay half as wide again.
+  const auto excess = [&](std::size_t i) {
+    return kinds_[i] == 't' || kinds_[i] == 'p' ? widths[i] * (i == 0 ? 2 : 3) : 0;
+  };
+  constexpr std::size_t narrowest = 6;
+  for (; total > table_width + gap; --total) {
+    const std::size_t i =
+        std::ranges::max(std::views::iota(std::size_t{0}, widths.size()), {}, excess);
+    if (excess(i) == 0 || widths[i] <= narrowest) break;
+    --widths[i];
+  }
+  return widths;
 }
 
 std::string Table::text() const {
-  std::vector<std::size_t> widths(alignment_.size());
-  std::vector<bool> filled(alignment_.size());
-  for (const auto& row : rows_) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      widths[i] = std::max(widths[i], width(row[i]));
-      filled[i] = filled[i] || (!row[i].empty() && (&row != rows_.data() || !has_header_));
+  const std::vector<std::size_t> widths = this->widths();
+  std::vector<std::string> lines(columns_[0].size());
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    if (widths[i] == 0) continue;
+    std::vector<std::string> cells = columns_[i];
+    elide(cells, widths[i], kinds_[i] == 'p' ? Keep::end : Keep::start);
+    for (std::size_t row = 0; row < lines.size(); ++row) {
+      const std::size_t padding = widths[i] - std::min(widths[i], display_width(cells[row]));
+      const std::size_t before = kinds_[i] == 'r' ? padding : 0;
+      lines[row].append(before, ' ').append(cells[row]).append(padding - before + gap, ' ');
     }
   }
   std::string text;
-  for (const auto& row : rows_) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      if (!filled[i]) continue;
-      const std::string padding(widths[i] - width(row[i]), ' ');
-      text += (alignment_[i] == 'r' ? padding + row[i] : row[i] + padding) + "  ";
-    }
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
-  }
+  for (const std::string& line : lines)
+    text.append(line, 0, line.find_last_not_of(' ') + 1) += '\n';
   return text;
 }
 

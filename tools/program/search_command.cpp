@@ -10,6 +10,7 @@
 #include "alignment_text.hpp"
 #include "commands.hpp"
 #include "status_line.hpp"
+#include "track_text.hpp"
 
 namespace coverseek::program {
 namespace {
@@ -30,11 +31,7 @@ void add_json_line(std::string& line, const Answer& answer, const System& system
       const std::string object = alignment_record(*match.alignment).dump();
       line.append(",").append(object, 1, object.size() - 2);
     }
-    if (!match.title.empty()) add_text(R"(,"title":)", match.title);
-    if (!match.artist.empty()) add_text(R"(,"artist":)", match.artist);
-    if (!match.album.empty()) add_text(R"(,"album":)", match.album);
-    if (!match.composer.empty()) add_text(R"(,"composer":)", match.composer);
-    if (!match.isrc.empty()) add_text(R"(,"isrc":)", match.isrc);
+    add_json_tags(line, match);
     line += '}';
   }
   line += ']';
@@ -42,15 +39,17 @@ void add_json_line(std::string& line, const Answer& answer, const System& system
     line += answer.has_cover() ? R"(,"cover_found":true)" : R"(,"cover_found":false)";
   if (!answer.problem.empty()) add_text(R"(,"error":)", answer.problem);
   add_text(R"(,"model":)", system.name());
-  line += fmt::format(FMT_COMPILE(R"(,"metric":"{}","rerank":{},"device":"{}","candidates":{}}})"),
+  line += fmt::format(FMT_COMPILE(R"(,"metric":"{}","rerank":{},"device":"{}","candidates":{})"),
                       to_string(system.settings().metric), answer.rerank, answer.device,
                       answer.candidates);
-  line += '\n';
+  if (answer.rerank > 0)
+    line += answer.more_covers ? R"(,"more_covers":true)" : R"(,"more_covers":false)";
+  line += "}\n";
 }
 
 constexpr const char* csv_header =
     "query,rank,id,distance,title,artist,score,verdict,transpose,tempo_ratio,query_start,query_end,"
-    "start,end,error,model,metric,rerank,device,candidates,album,composer,isrc\n";
+    "start,end,error,model,metric,rerank,device,candidates,album,composer,isrc,more_covers\n";
 
 std::string csv_alignment(const std::optional<Alignment>& alignment) {
   if (!alignment) return ",,,,,,,";
@@ -68,15 +67,16 @@ std::string csv_rows(const Answer& answer, const System& system) {
   const std::string tail = fmt::format("{},{},{},{},{},{}", csv_cell(answer.problem),
                                        csv_cell(system.name()), to_string(system.settings().metric),
                                        answer.rerank, answer.device, answer.candidates);
-  std::string rows = answer.matches.empty()
-                         ? fmt::format("{},,,,,,{},{},,,\n", query, csv_alignment({}), tail)
-                         : "";
+  const std::string more = answer.rerank > 0 ? fmt::to_string(answer.more_covers) : "";
+  std::string rows = answer.matches.empty() ? fmt::format("{},,,,,,{},{},,,,{}\n", query,
+                                                          csv_alignment({}), tail, more)
+                                            : "";
   std::size_t rank = 0;
   for (const Match& match : answer.matches) {
-    fmt::format_to(std::back_inserter(rows), "{},{},{},{},{},{},{},{},{},{},{}\n", query, ++rank,
+    fmt::format_to(std::back_inserter(rows), "{},{},{},{},{},{},{},{},{},{},{},{}\n", query, ++rank,
                    csv_cell(match.id), match.distance, csv_cell(match.title),
                    csv_cell(match.artist), csv_alignment(match.alignment), tail,
-                   csv_cell(match.album), csv_cell(match.composer), csv_cell(match.isrc));
+                   csv_cell(match.album), csv_cell(match.composer), csv_cell(match.isrc), more);
   }
   return rows;
 }
@@ -93,45 +93,47 @@ std::vector<std::string> alignment_cells(const std::optional<Alignment>& alignme
           stretch_text(b)};
 }
 
-/// A path under the current folder is shown from there. It still names its track.
-std::string short_id(const std::string& id) {
-  std::error_code ignored;
-  static const std::string here = std::filesystem::current_path(ignored) / "";
-  return id.starts_with(here) ? id.substr(here.size()) : id;
+std::string match_table(const Answer& answer) {
+  using Words = std::vector<std::string>;
+  const bool reranked = answer.rerank > 0;
+  Table rows(reranked ? "ttrlrrllp" : "ttrp", true);
+  const auto add = [&](const std::string& title, const std::string& artist, Words cells,
+                       const std::string& source) {
+    cells.insert(cells.begin(), {title, artist});
+    cells.push_back(source);
+    rows.add(std::move(cells));
+  };
+  add("title", "artist",
+      reranked ? Words{"score", "verdict", "key", "tempo", "in query", "in match"}
+               : Words{"distance"},
+      "source");
+  for (const Match& match : answer.matches) {
+    const TrackCells cells(match.id, match.title);
+    add(cells.title, match.artist,
+        reranked ? alignment_cells(match.alignment) : Words{fmt::format("{:#.5g}", match.distance)},
+        cells.source);
+  }
+  return rows.text();
 }
 
 std::string table(const Answer& answer, const System& system) {
   const bool reranked = answer.rerank > 0;
-  Table rows(reranked ? "rrlrrllll" : "rrll", true);
-  const auto add = [&](const std::string& rank, std::vector<std::string> cells,
-                       const std::string& id, const std::string& name) {
-    cells.insert(cells.begin(), rank);
-    cells.insert(cells.end(), {id, name});
-    rows.add(std::move(cells));
-  };
-  using Words = std::vector<std::string>;
-  add("rank",
-      reranked ? Words{"score", "verdict", "key", "tempo", "in query", "in match"}
-               : Words{"distance"},
-      "id", "track");
-  std::size_t rank = 0;
-  for (const Match& match : answer.matches) {
-    add(std::to_string(++rank),
-        reranked ? alignment_cells(match.alignment) : Words{fmt::format("{:#.5g}", match.distance)},
-        short_id(match.id),
-        fmt::format("{}{}{}", match.artist,
-                    match.artist.empty() || match.title.empty() ? "" : " – ", match.title));
+  std::string text = fitted_line(short_id(answer.query), Keep::end);
+  text += fitted_line(
+      fmt::format(
+          "against {} by {} ({}, {}, {})", counted(answer.candidates, "track"), system.name(),
+          to_string(system.settings().metric),
+          reranked ? fmt::format("{} reranked", fmt::group_digits(answer.rerank)) : "no reranking",
+          answer.device),
+      Keep::start);
+  if (reranked && !answer.has_cover() && !answer.more_covers) {
+    text += answer.matches.empty()
+                ? "No cover found.\n"
+                : "No cover found. The best matches are no better than chance would give:\n";
   }
-  return fmt::format(
-      "{}\nagainst {} by {} ({}, {}, {})\n{}{}", printable_text(short_id(answer.query)),
-      counted(answer.candidates, "track"), printable_text(system.name()),
-      to_string(system.settings().metric),
-      reranked ? fmt::format("{} reranked", fmt::group_digits(answer.rerank)) : "no reranking",
-      answer.device,
-      reranked && !answer.has_cover()
-          ? "No cover found. The best matches are no better than chance would give:\n"
-          : "",
-      answer.matches.empty() ? "" : rows.text());
+  if (!answer.matches.empty()) text += match_table(answer);
+  if (answer.more_covers) text += "More tracks pass as covers or copies; raise -k to see them.\n";
+  return text;
 }
 
 }  // namespace
@@ -191,25 +193,30 @@ void AnswerPrinter::write(std::span<Answer> answers) {
 }
 
 ExitStatus run_search(const Arguments& arguments, const Runtime& runtime) {
-  if (arguments.inputs.empty() && arguments.ids.empty() && !arguments.all && !arguments.vectors) {
-    throw UsageError(fmt::format(
-        "search needs a query after the catalog, '{}': a file, a folder, --id, --all or --vectors",
-        arguments.catalog));
+  if (arguments.inputs.empty() && arguments.ids.empty() && !arguments.queries && !arguments.all &&
+      !arguments.vectors) {
+    throw UsageError(
+        fmt::format("search needs a query after the catalog, '{}': a file, a folder, --id, "
+                    "--queries, --all or --vectors",
+                    arguments.catalog));
   }
   const Catalog catalog = Catalog::open(arguments.catalog);
   const System system = chosen_system(arguments.model, arguments, catalog);
   const Matrix<float> vectors =
       arguments.vectors ? read_vectors(*arguments.vectors) : Matrix<float>();
+  const Names listed = arguments.queries ? read_names(*arguments.queries, runtime) : Names();
   Searcher searcher(catalog, system, only_list(arguments, runtime), runtime);
 
   AnswerPrinter printer(system, arguments.format, runtime.threads());
   const auto sink = AnswerSink::of_batches(std::ref(printer));
-  if (!arguments.ids.empty()) searcher.search_names(arguments.ids, arguments.k, sink);
+  const Wanted wanted(arguments.k, arguments.covers_only);
+  if (!arguments.ids.empty()) searcher.search_names(arguments.ids, wanted, sink);
+  if (arguments.queries) searcher.search_listed(listed, wanted, sink);
   if (!arguments.inputs.empty()) {
-    searcher.search_files({arguments.inputs.begin(), arguments.inputs.end()}, arguments.k, sink);
+    searcher.search_files({arguments.inputs.begin(), arguments.inputs.end()}, wanted, sink);
   }
-  if (arguments.vectors) searcher.search_vectors(vectors, arguments.k, sink);
-  if (arguments.all) searcher.search_all(arguments.k, sink);
+  if (arguments.vectors) searcher.search_vectors(vectors, wanted, sink);
+  if (arguments.all) searcher.search_all(wanted, sink);
   return printer.finish();
 }
 
