@@ -44,6 +44,36 @@ def test_searches_match_the_programs(catalog: Catalog) -> None:
         assert scores == pytest.approx([match.get("score") for match in line["matches"]])
 
 
+def test_a_listing_matches_the_programs(catalog: Catalog) -> None:
+    catalog.add_tracks([Track(chroma(9), id="new", title="Jóga", artist="Björk", isrc="X")])
+    assert [track.id for track in catalog.list_tracks()] == catalog.ids()
+    assert [track.id for track in catalog.list_tracks("A", only=["1a", "1b"])] == ["1a"]
+    (track,), (line,) = catalog.list_tracks("BJÖRK"), program("list", "lib", "BJÖRK")
+    assert {key: getattr(track, key) for key in line} == line
+    assert (track.isrc, track.album, track.beats) == ("X", "", 120)
+
+
+def test_covers_only_and_lists_of_queries(catalog: Catalog) -> None:
+    np.save("query.npy", chroma(0))
+    Path("queries.txt").write_text("query.npy\n1a\n")
+    searcher = Searcher(catalog)
+    for answers in (
+        searcher.search_listed(["query.npy", "1a"], covers_only=True),
+        searcher.search_listed(Path("queries.txt"), covers_only=True),
+    ):
+        assert [(a.ids, a.more_covers) for a in answers] == [(["0a", "0b"], False), (["1b"], False)]
+    assert searcher.search(chroma(0), 1).more_covers
+    assert searcher.search_ids("0a", covers_only=True)[0].ids == ["0b"]
+    with pytest.raises(coverseek.UsageError, match="rerank is 0"):
+        Searcher(catalog, rerank=0).search_all(covers_only=True)
+
+
+def test_compare_takes_the_names_of_a_catalogs_tracks(catalog: Catalog) -> None:
+    expected = coverseek.compare(catalog.track("1a"), catalog.track("1b"))
+    assert coverseek.compare("1a", "1b", catalog=catalog).score == expected.score
+    assert coverseek.compare(chroma(1), "1b", catalog=catalog).score == expected.score
+
+
 def test_every_kind_of_query_gets_the_same_answer(catalog: Catalog) -> None:
     query = chroma(2)[5:]
     np.save("query.npy", query)

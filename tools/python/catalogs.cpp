@@ -34,6 +34,37 @@ void bind_reports(nb::module_& module) {
       .def("__repr__", shows({"embedded", "cached", "dropped", "device"}));
 }
 
+void bind_listing(nb::module_& module, CatalogClass& type) {
+  nb::class_<TrackInfo>(module, "TrackInfo", "A track of a catalog, without its chroma.")
+      .def_ro("id", &TrackInfo::id, "Its id in the catalog.")
+      .def_ro("title", &TrackInfo::title, "Empty if it is not known.")
+      .def_ro("artist", &TrackInfo::artist, "Empty if it is not known.")
+      .def_ro("album", &TrackInfo::album, "Empty if it is not known.")
+      .def_ro("composer", &TrackInfo::composer, "Empty if it is not known.")
+      .def_ro("isrc", &TrackInfo::isrc, "Empty if it is not known.")
+      .def_ro("front_end", &TrackInfo::front_end, "What made the chroma.")
+      .def_ro("beats", &TrackInfo::beats, "0 if it has only imported vectors.")
+      .def("__repr__", shows({"id", "title", "artist", "beats"}));
+
+  type.def(
+      "list_tracks",
+      [](const CatalogFolder& self, const std::string& text, const MaybeNames& only,
+         const MaybeJobs& jobs) {
+        return run(jobs, [&](const Runtime& runtime) {
+          std::vector<TrackInfo> all;
+          self.open().list_tracks(
+              {text, names_of(only, runtime)},
+              [&](std::vector<TrackInfo> some) {
+                std::ranges::move(some, std::back_inserter(all));
+              },
+              runtime);
+          return all;
+        });
+      },
+      "text"_a = "", nb::kw_only(), "only"_a = nb::none(), "runtime"_a = nb::none(),
+      "The tracks whose id, title or artist holds `text` in any letter case, sorted by id.");
+}
+
 void bind_reading(CatalogClass& type) {
   type.def_ro("path", &CatalogFolder::path, "The folder.")
       .def(
@@ -199,6 +230,7 @@ one. A change that is interrupted keeps what it had committed, and the same call
           "path"_a, nb::kw_only(), "create"_a = false)
       .def("__reduce__", pickles({"path"}))
       .def("__repr__", shows({"path"}));
+  bind_listing(module, type);
   bind_reading(type);
   bind_changes(type);
   bind_vectors(type);

@@ -18,9 +18,11 @@ using ChromaArray = Input<double, nb::ndim<2>>;
 using SharedTrack = std::shared_ptr<Track>;
 using TrackChoice = std::variant<SharedTrack, ChromaArray, Path>;
 
-/// The files among them are read on all cores.
-std::vector<SharedTrack> tracks_of(const std::vector<TrackChoice>& choices, const Runtime& runtime);
-std::vector<Track> copies_of(const std::vector<TrackChoice>& choices, const Runtime& runtime);
+/// The files among them are read on all cores. With a catalog, a path may name one of its tracks.
+std::vector<SharedTrack> tracks_of(const std::vector<TrackChoice>& choices, const Runtime& runtime,
+                                   const std::optional<CatalogFolder>& catalog = {});
+std::vector<Track> copies_of(const std::vector<TrackChoice>& choices, const Runtime& runtime,
+                             const std::optional<CatalogFolder>& catalog = {});
 
 /// Python's `Model` is a `System`. The text is what `--model` takes.
 using ModelChoice = std::optional<std::variant<System, Path>>;

@@ -11,9 +11,10 @@ struct Compared : Alignment {
   Track second;
 };
 
-Compared compare_tracks(const TrackChoice& a, const TrackChoice& b, const MaybeJobs& jobs) {
+Compared compare_tracks(const TrackChoice& a, const TrackChoice& b,
+                        const std::optional<CatalogFolder>& catalog, const MaybeJobs& jobs) {
   return run(jobs, [&](const Runtime& runtime) {
-    std::vector<Track> tracks = copies_of({a, b}, runtime);
+    std::vector<Track> tracks = copies_of({a, b}, runtime, catalog);
     auto [alignment, path] = compare(tracks[0], tracks[1], runtime);
     return Compared{alignment, std::move(path), std::move(tracks[0]), std::move(tracks[1])};
   });
@@ -36,9 +37,7 @@ void bind_comparison(nb::module_& module) {
       .def_prop_ro(
           "verdict", [](const Alignment& self) { return to_string(self.verdict); },
           R"("cover", "copy" for the same recording, or "none".)")
-      .def_prop_ro(
-          "is_cover", [](const Alignment& self) { return self.verdict != Verdict::none; },
-          "Whether B is likely a cover or a copy of A.")
+      .def_prop_ro("is_cover", &Alignment::is_cover, "Whether B is likely a cover or a copy of A.")
       .def_ro("transpose", &Alignment::transpose, "Semitones from A up to B, 0..11.")
       .def_ro("tempo_ratio", &Alignment::tempo_ratio, "B's tempo over A's.")
       .def_ro("a", &Alignment::a, "The part of A that matches.")
@@ -60,8 +59,11 @@ void bind_comparison(nb::module_& module) {
           "path"_a, nb::call_guard<nb::gil_scoped_release>(),
           "Writes an SVG picture of the two chromagrams, their similarity, and the path.");
 
-  module.def("compare", compare_tracks, "a"_a, "b"_a, nb::kw_only(), "runtime"_a = nb::none(),
-             "Tells whether two recordings are the same song. Each is a track, chroma or a file.");
+  module.def("compare", compare_tracks, "a"_a, "b"_a, nb::kw_only(), "catalog"_a = nb::none(),
+             "runtime"_a = nb::none(),
+             R"(Tells whether two recordings are the same song.
+
+Each is a track, chroma or a file; or with `catalog`, the name of one of its tracks.)");
 }
 
 }  // namespace coverseek::python

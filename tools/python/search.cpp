@@ -24,23 +24,30 @@ class SharedSearcher {
     jobs_->clean_up([&] { searcher_.reset(); });
   }
 
-  Answers files(const PathsChoice& inputs, std::size_t k) {
+  Answers files(const PathsChoice& inputs, std::size_t k, bool covers_only) {
     return gather(k, [&](const auto& sink, const Runtime&) {
-      searcher_->search_files(one_or_more(inputs), k, sink);
+      searcher_->search_files(one_or_more(inputs), {k, covers_only}, sink);
     });
   }
-  Answers tracks(const std::vector<TrackChoice>& tracks, std::size_t k) {
+  Answers tracks(const std::vector<TrackChoice>& tracks, std::size_t k, bool covers_only) {
     return gather(k, [&](const auto& sink, const Runtime& runtime) {
-      searcher_->search_tracks(copies_of(tracks, runtime), k, sink);
+      searcher_->search_tracks(copies_of(tracks, runtime), {k, covers_only}, sink);
     });
   }
-  Answers names(const NamesChoice& names, std::size_t k) {
+  Answers names(const NamesChoice& names, std::size_t k, bool covers_only) {
     return gather(k, [&](const auto& sink, const Runtime&) {
-      searcher_->search_names(one_or_more(names), k, sink);
+      searcher_->search_names(one_or_more(names), {k, covers_only}, sink);
     });
   }
-  Answers all(std::size_t k) {
-    return gather(k, [&](const auto& sink, const Runtime&) { searcher_->search_all(k, sink); });
+  Answers listed(const ListChoice<Names>& queries, std::size_t k, bool covers_only) {
+    return gather(k, [&](const auto& sink, const Runtime& runtime) {
+      searcher_->search_listed(list_of(queries, read_names, runtime), {k, covers_only}, sink);
+    });
+  }
+  Answers all(std::size_t k, bool covers_only) {
+    return gather(k, [&](const auto& sink, const Runtime&) {
+      searcher_->search_all({k, covers_only}, sink);
+    });
   }
   Answers vectors(const Vectors& vectors, std::size_t k) {
     return gather(k, [&](const auto& sink, const Runtime&) {
@@ -48,11 +55,12 @@ class SharedSearcher {
     });
   }
 
-  Answer one(const TrackChoice& query, std::size_t k) {
+  Answer one(const TrackChoice& query, std::size_t k, bool covers_only) {
     const Path* path = std::get_if<Path>(&query);
     if (path != nullptr && is_directory(*path))
       throw UsageError(fmt::format("{}: is a folder; search_files takes those", path->string()));
-    Answers answers = path != nullptr ? files(*path, k) : tracks({query}, k);
+    Answers answers =
+        path != nullptr ? files(*path, k, covers_only) : tracks({query}, k, covers_only);
     if (answers.size() != 1)
       throw Error(
           fmt::format("the file holds {} tracks; search_files takes those", answers.size()));
@@ -101,7 +109,7 @@ void bind_answers(nb::module_& module) {
       .def_ro("query", &Answer::query, "The query's id, or a vector's row.")
       .def_ro("problem", &Answer::problem, "Why the query could not be searched for, or empty.")
       .def_ro("matches", &Answer::matches,
-              "The reranked ones by score, then the others by distance.")
+              "The reranked ones, best first, then the others by distance.")
       .def_prop_ro(
           "ids", [](const Answer& self) { return column_of(self, &Match::id); }, "Of the matches.")
       .def_prop_ro(
@@ -112,6 +120,7 @@ void bind_answers(nb::module_& module) {
           nb::rv_policy::automatic, "Of the matches.")
       .def_prop_ro("has_cover", &Answer::has_cover,
                    "Whether a match is likely a cover or a copy. Only reranking can tell.")
+      .def_ro("more_covers", &Answer::more_covers, "Whether `k` cut off a likely cover or copy.")
       .def_ro("candidates", &Answer::candidates, "The tracks that the query was ranked against.")
       .def_ro("rerank", &Answer::rerank, "How many of them were aligned with it.")
       .def_ro("device", &Answer::device, R"("cpu" or "cuda".)")
@@ -127,21 +136,26 @@ void bind_search(nb::module_& module) {
       R"(Ranks a catalog's tracks, exactly, as they are when each search starts.
 
 A query that is one of them is left out of its own answer. `only` narrows the candidates. `rerank`
-is how many of the nearest are aligned: a number, or "all". It and `metric` default to the model's.)")
+is how many of the nearest are aligned: a number, or "all". It and `metric` default to the model's.
+With `covers_only`, a search gives just the likely covers and copies, which takes reranking.)")
       .def(nb::init<const CatalogFolder&, const ModelChoice&, const MaybeNames&, const Depth&,
                     const std::optional<std::string>&, const MaybeJobs&>(),
            "catalog"_a, "model"_a = nb::none(), nb::kw_only(), "only"_a = nb::none(),
            "rerank"_a = nb::none(), "metric"_a = nb::none(), "runtime"_a = nb::none())
-      .def("search", &SharedSearcher::one, "query"_a, "k"_a = 10,
+      .def("search", &SharedSearcher::one, "query"_a, "k"_a = 10, nb::kw_only(),
+           "covers_only"_a = false,
            "The best `k` for a track, chroma or a file. Unlike a batch, it raises if the query is "
            "bad.")
-      .def("search_files", &SharedSearcher::files, "inputs"_a, "k"_a = 10,
-           "An answer for each file, and for each under a folder.")
-      .def("search_tracks", &SharedSearcher::tracks, "tracks"_a, "k"_a = 10,
-           "An answer for each track.")
-      .def("search_ids", &SharedSearcher::names, "names"_a, "k"_a = 10,
-           "An answer for each of these tracks of the catalog.")
-      .def("search_all", &SharedSearcher::all, "k"_a = 10,
+      .def("search_files", &SharedSearcher::files, "inputs"_a, "k"_a = 10, nb::kw_only(),
+           "covers_only"_a = false, "An answer for each file, and for each under a folder.")
+      .def("search_tracks", &SharedSearcher::tracks, "tracks"_a, "k"_a = 10, nb::kw_only(),
+           "covers_only"_a = false, "An answer for each track.")
+      .def("search_ids", &SharedSearcher::names, "names"_a, "k"_a = 10, nb::kw_only(),
+           "covers_only"_a = false, "An answer for each of these tracks of the catalog.")
+      .def("search_listed", &SharedSearcher::listed, "queries"_a, "k"_a = 10, nb::kw_only(),
+           "covers_only"_a = false,
+           "An answer for each track of the catalog or file in a list, or in a list's file.")
+      .def("search_all", &SharedSearcher::all, "k"_a = 10, nb::kw_only(), "covers_only"_a = false,
            "An answer for every candidate, in the order of their ids.")
       .def("search_vectors", &SharedSearcher::vectors, "vectors"_a, "k"_a = 10,
            "An answer for each row, by distance alone.");

@@ -48,13 +48,15 @@ Track track_from_sound(const Samples& samples, std::uint32_t rate) {
 
 }  // namespace
 
-std::vector<SharedTrack> tracks_of(const std::vector<TrackChoice>& choices,
-                                   const Runtime& runtime) {
+std::vector<SharedTrack> tracks_of(const std::vector<TrackChoice>& choices, const Runtime& runtime,
+                                   const std::optional<CatalogFolder>& catalog) {
   Paths paths;
   for (const TrackChoice& choice : choices) {
     if (const Path* path = std::get_if<Path>(&choice)) paths.push_back(*path);
   }
-  std::vector<Track> read = read_tracks(paths, Feature::hpcp, runtime);
+  std::vector<Track> read =
+      catalog ? tracks_named(catalog->open(), Names(paths.begin(), paths.end()), runtime)
+              : read_tracks(paths, Feature::hpcp, runtime);
   auto next = read.begin();
   std::vector<SharedTrack> tracks;
   for (const TrackChoice& choice : choices) {
@@ -70,9 +72,10 @@ std::vector<SharedTrack> tracks_of(const std::vector<TrackChoice>& choices,
   return tracks;
 }
 
-std::vector<Track> copies_of(const std::vector<TrackChoice>& choices, const Runtime& runtime) {
+std::vector<Track> copies_of(const std::vector<TrackChoice>& choices, const Runtime& runtime,
+                             const std::optional<CatalogFolder>& catalog) {
   std::vector<Track> tracks;
-  for (const SharedTrack& track : tracks_of(choices, runtime)) tracks.push_back(*track);
+  for (const SharedTrack& track : tracks_of(choices, runtime, catalog)) tracks.push_back(*track);
   return tracks;
 }
 
