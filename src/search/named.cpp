@@ -1,23 +1,68 @@
 #include "search/named.hpp"
 
+#include <unordered_map>
+
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "catalog/names.hpp"
 #include "chroma/front_ends.hpp"
 #include "coverseek/search.hpp"
 
 namespace coverseek {
+namespace {
+
+/// Finds files as names find tracks: in any Unicode form, and with a backslash for a slash.
+class FileFinder {
+ public:
+  /// The path as the disk spells it, or empty if nothing is there.
+  std::string operator()(std::string name) {
+    std::error_code ignored;
+    if (name == "-" || std::filesystem::exists(name, ignored)) return name;
+    std::ranges::replace(name, '\\', '/');
+    std::filesystem::path path;
+    for (const std::filesystem::path& part : std::filesystem::path(name)) {
+      if (exists(path / part, ignored)) {
+        path /= part;
+        continue;
+      }
+      const Spellings& spellings = spellings_in(path.empty() ? "." : path.string());
+      const auto found = spellings.find(normalized(part.native()));
+      if (found == spellings.end()) return "";
+      path /= found->second;
+    }
+    return path;
+  }
+
+ private:
+  using Spellings = std::unordered_map<std::string, std::string>;  // by their normal form
+
+  const Spellings& spellings_in(const std::string& folder) {
+    const auto [known, is_new] = folders_.try_emplace(folder);
+    if (!is_new) return known->second;
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+      const std::string name = entry.path().filename();
+      known->second.emplace(normalized(name), name);
+    }
+    return known->second;
+  }
+
+  std::unordered_map<std::string, Spellings> folders_;
+};
+
+}  // namespace
 
 std::vector<Named> tracks_or_files(const Store& store, const Names& names) {
-  const Snapshot snapshot(store);
-  std::error_code ignored;
   Keys keys = keys_of(store, names);
+  Names files(names.size());
+  FileFinder find_file;
   std::vector<std::size_t> tails;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (keys[i] != 0) continue;
+    files[i] = find_file(names[i]);
     // A new "song.mp3" in the current folder is not the catalog's "/music/song.mp3".
-    if (file_kind(names[i]) != FileKind::other &&
-        std::filesystem::is_regular_file(names[i], ignored)) {
-      keys[i] = key_of(store, path_id(names[i]));
+    if (file_kind(files[i]) != FileKind::other) {
+      keys[i] = key_of(store, path_id(files[i]));
     } else {
       tails.push_back(i);
     }
@@ -30,9 +75,10 @@ std::vector<Named> tracks_or_files(const Store& store, const Names& names) {
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (keys[i] != 0) {
       found.push_back({Named::Kind::track, entries[i].track.id});
+    } else if (!files[i].empty()) {
+      found.push_back({Named::Kind::file, files[i]});
     } else {
-      const bool is_there = names[i] == "-" || std::filesystem::exists(names[i], ignored);
-      found.push_back({is_there ? Named::Kind::file : Named::Kind::nothing, names[i]});
+      found.push_back({Named::Kind::nothing, names[i]});
     }
   }
   return found;

@@ -16,7 +16,7 @@ struct Named {
   enum class Kind : std::uint8_t { track, file, nothing };
 
   Kind kind;
-  std::string name;  ///< a track's id, or else the name as it was given
+  std::string name;  ///< a track's id, a file's path, or else the name as it was given
 };
 
 inline constexpr const char* names_nothing = "is neither a track of the catalog nor a file";

@@ -98,6 +98,14 @@ def test_a_list_mixes_tracks_and_files_and_keeps_its_order(coverseek, library):
     assert answers == [coverseek.json("search", "lib", query) for query in alone]
 
 
+def test_a_listed_file_is_found_however_its_path_is_spelled(coverseek, library):
+    Path("Bjo\u0308rk").mkdir()
+    file = Path("query.npy").rename("Bjo\u0308rk/J\u00f3ga.npy")
+    Path("queries.txt").write_text("Bj\u00f6rk\\Jo\u0301ga.npy\n")
+    answer = coverseek.json("search", "lib", "--queries", "queries.txt")
+    assert (answer["query"], answer["cover_found"]) == (str(file.resolve()), True)
+
+
 def test_a_listing_is_a_list_of_queries(coverseek, library):
     Path("copies.csv").write_text(coverseek("list", "lib", "/copy", "--csv")[0])
     answers = coverseek.lines("search", "lib", "--queries", "copies.csv", "--covers-only")

@@ -10,8 +10,8 @@ std::string short_id(const std::string& id) {
   return id.starts_with(here) ? id.substr(here.size()) : id;
 }
 
-TrackCells::TrackCells(const std::string& id, const std::string& tagged_title)
-    : title(tagged_title), source(short_id(id)) {
+TrackCells::TrackCells(const std::string& id, std::string tagged_title)
+    : title(std::move(tagged_title)), source(short_id(id)) {
   if (!title.empty()) return;
   const std::size_t name = id.starts_with('/') ? source.rfind('/') + 1 : 0;
   title = source.substr(name);

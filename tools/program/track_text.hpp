@@ -14,7 +14,7 @@ std::string short_id(const std::string& id);
 /// The two cells of a table that say which track a row is. Without a title, a file's name takes
 /// its place and the source is the folder; and any other id takes its place and has no source.
 struct TrackCells {
-  TrackCells(const std::string& id, const std::string& tagged_title);
+  TrackCells(const std::string& id, std::string tagged_title);
 
   std::string title;
   std::string source;
