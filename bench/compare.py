@@ -17,6 +17,7 @@ from timing import CORES, Settings, limits
 import coverseek
 
 JOBS = {
+    "network": cpu_jobs.network,
     "embed": cpu_jobs.embed,
     "search": cpu_jobs.search,
     "train": cpu_jobs.train,

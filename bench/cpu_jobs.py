@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import data
+import network_peers
 import numpy as np
 import peers
 from timing import (
@@ -31,6 +32,7 @@ from coverseek import Catalog, Runtime, Searcher
 
 CPU = Runtime("cpu")
 PRODUCTS_IN_WINDOW = 451 * 2048
+NETWORK_PRODUCTS_IN_BEAT = 12 * 415_744 // 8
 
 
 def report(job: str, ours: Timed, peer: str, theirs: Timed, floor: float) -> None:
@@ -63,6 +65,22 @@ def embed(settings: Settings) -> None:
     job = f"Embed {len(tracks):,} {'MSD' if settings.msd else 'generated'} tracks with `klda`"
     floor = windows_in(chroma) * PRODUCTS_IN_WINDOW / limits().int16_products
     report(job, ours, named("NumPy"), theirs, floor)
+
+
+def network(settings: Settings) -> None:
+    tracks = data.real_tracks(settings.msd)
+    chroma = [track.chroma for track in tracks]
+    floor = sum(map(len, chroma)) * NETWORK_PRODUCTS_IN_BEAT / limits().int16_products
+    job = f"Embed {len(tracks):,} {'MSD' if settings.msd else 'generated'} tracks with `seek`"
+    for peer, package, embed_one in network_peers.PEERS:
+        with on_every_core(embed_one) as pool:
+            pool(chroma)  # each library prepares its kernels for each length
+            ours, theirs = race(
+                [partial(coverseek.embed, tracks, runtime=CPU), partial(pool, chroma)], settings.runs
+            )
+        error = np.linalg.norm(ours.result - np.stack(theirs.result), axis=1).max()
+        require(error, 5e-2 if "bfloat16" in peer else 1e-2, "the vectors")
+        report(f"{job}, within {error:.1g}", ours, named(peer, package), theirs, floor)
 
 
 def search(settings: Settings) -> None:
@@ -203,7 +221,7 @@ def add_audio(settings: Settings) -> None:
 
 def align(settings: Settings) -> None:
     """The query is most of the first track, transposed, which both must find the most alike."""
-    tracks = data.real_tracks(settings.msd)[: 100 * CORES]
+    tracks = data.real_tracks(settings.msd)[: 300 * CORES]
     chroma = [track.chroma for track in tracks]
     query = np.ascontiguousarray(np.roll(chroma[0][len(chroma[0]) // 10 :], 3, axis=1))
     catalog = Catalog("pairs", create=True)
@@ -215,8 +233,8 @@ def align(settings: Settings) -> None:
         )
     agreed = ours.result.ids == [tracks[0].id] and np.argmin(theirs.result) == 0
     require(not agreed, 0, "the best matches")
-    # Two keys at three tempos make 4 cells for each pair of beats, and a cell takes as many SIMD
-    # instructions as 20 products of a matrix do.
-    products = 4 * 20 * len(query) * sum(map(len, chroma))
+    # Two hypotheses, some at half tempo, make 1.7 cells for each pair of beats, and a cell takes as
+    # many SIMD instructions as 11 products of a matrix do.
+    products = 1.7 * 11 * len(query) * sum(map(len, chroma))
     job = f"Align {len(tracks)} pairs"
     report(job, ours, named("Essentia"), theirs, products / limits().int16_products)

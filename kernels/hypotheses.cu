@@ -46,16 +46,16 @@ __device__ __forceinline__ ViewProducts meet(DeviceSpan<const Signature> query,
 /// A thread for each section, and a row of blocks for each of the query's.
 __global__ void __launch_bounds__(threads, 2)
     scan_kernel(DeviceSpan<const Signature> query, DeviceSpan<const Signature> signatures,
-                DeviceSpan<const std::uint32_t> tracks, std::uint32_t self,
+                DeviceSpan<const std::uint32_t> tracks, uint2 skipped,
                 DeviceSpan<Standing> standings) {
   const std::size_t row = thread_item();
-  if (row >= signatures.size() || tracks[row] == self) return;
+  if (row >= signatures.size() || (tracks[row] >= skipped.x && tracks[row] <= skipped.y)) return;
   const ViewProducts pair = meet(query.slice(std::size_t{blockIdx.y} * tempo_count, tempo_count),
                                  signatures.slice(row, 1));
   atomicMin(&standings[tracks[row]], unaligned_standing(pair.least_distance()));
 }
 
-/// Likewise.
+/// A thread for each listed section, and a row of blocks for each of the query's.
 __global__ void __launch_bounds__(threads, 2) make_jobs_kernel(SectionPairs pairs, Jobs out) {
   if (thread_item() >= pairs.listed.size()) return;
   const Listed b = pairs.listed[thread_item()];
@@ -91,9 +91,9 @@ __global__ void keep_strongest_kernel(DeviceSpan<const Purpose> purposes,
 
 void scan_signatures(const Stream& stream, DeviceSpan<const Signature> query,
                      DeviceSpan<const Signature> signatures, DeviceSpan<const std::uint32_t> tracks,
-                     std::uint32_t self, DeviceSpan<Standing> standings) {
+                     uint2 skipped, DeviceSpan<Standing> standings) {
   const dim3 blocks(blocks_for(signatures.size(), threads), query.size() / tempo_count);
-  launch(scan_kernel, {blocks, threads}, stream, query, signatures, tracks, self, standings);
+  launch(scan_kernel, {blocks, threads}, stream, query, signatures, tracks, skipped, standings);
 }
 
 void make_jobs(const Stream& stream, const SectionPairs& pairs, const Jobs& jobs) {

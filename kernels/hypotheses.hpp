@@ -9,10 +9,10 @@ namespace coverseek::gpu {
 
 /// Lowers each track's standing to that of its nearest section, in the best view of any of the
 /// query's. `query` has `tempo_count` signatures for each, and `tracks` has each section's track.
-/// The track `self` is passed over.
+/// The tracks from `skipped.x` up to and including `skipped.y` are passed over.
 void scan_signatures(const Stream& stream, DeviceSpan<const Signature> query,
                      DeviceSpan<const Signature> signatures, DeviceSpan<const std::uint32_t> tracks,
-                     std::uint32_t self, DeviceSpan<Standing> standings);
+                     uint2 skipped, DeviceSpan<Standing> standings);
 
 /// A section that is to be aligned.
 struct Listed {

@@ -10,8 +10,7 @@ namespace coverseek::gpu {
 
 void* Allocation::reserve(std::size_t bytes) {
   if (bytes <= bytes_) return memory_.get();
-  // Grow by at least an eighth, so that each slightly larger batch does not allocate again.
-  bytes = std::max(bytes, bytes_ + bytes_ / 8);
+  bytes = std::max(bytes, grown(bytes_));
   memory_.reset();
   bytes_ = 0;
 

@@ -11,6 +11,10 @@ namespace coverseek::gpu {
 
 enum class Place : std::uint8_t { device, pinned };
 
+/// A buffer that has to grow takes at least this much, so that each slightly larger batch does not
+/// allocate again.
+inline std::size_t grown(std::size_t bytes) { return bytes + bytes / 8; }
+
 /// Memory that only grows, so that a job allocates nothing after its first batches.
 class Allocation {
  public:

@@ -48,8 +48,11 @@ __global__ void contrast_kernel(NetworkBatch batch, DeviceMatrix<__half> rows) {
         const unsigned pitch = part * Octet::size + i;
         return pitch < pitch_classes ? own.bins[(pitch + key) % pitch_classes] : 0;
       });
-      if (beat == 0 && key < 2) rows[key * (rows.rows() - 1)].as<Octet>()[part] = {};
     }
+  }
+  for (unsigned part = 0; beat == 0 && part < beat_channels / Octet::size; ++part) {
+    rows[0].as<Octet>()[part] = {};
+    rows[rows.rows() - 1].as<Octet>()[part] = {};
   }
 }
 
@@ -63,6 +66,7 @@ __global__ void shrink_layer_kernel(NetworkBatch batch, DeviceSpan<const float> 
   bool in_track = row > 0 && row + 1 < rows.rows();
   if (in_track) {
     const unsigned step = (row - 1) / step_rows % static_cast<unsigned>(batch.lengths.size());
+    // The track must have all the beats of the step up to this row's end.
     in_track = ((row - 1) % step_rows + 1) * batch.step_beats <= batch.lengths[step] * step_rows;
   }
   Octet result{};

@@ -26,7 +26,7 @@ struct ReusingAllocator {
 };
 
 /// A custom comparator makes Thrust use its merge sort. Its radix sort takes three times as long to
-/// compile, and sorting is a small part of a k-means step either way.
+/// compile, and sorting is a small part of a k-means step or of a query either way.
 struct Ascending {
   __device__ bool operator()(std::uint32_t a, std::uint32_t b) const { return a < b; }
 };

@@ -27,3 +27,7 @@ endforeach()
 
 # Nothing in it is hot, and it is by far the slowest file to optimize.
 set_source_files_properties(program/arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+# What tools/score/fit.py fits the score's constants to.
+add_executable(coverseek-score-pairs score/pairs.cpp)
+target_link_libraries(coverseek-score-pairs PRIVATE coverseek_library coverseek_devices)

@@ -17,6 +17,8 @@ enum class Verdict : std::uint8_t {
   none,   ///< chance could explain the match
   cover,  ///< likely another version of the song
   copy,   ///< likely the same recording, or a part of it
+  /// unlikely by chance, but short of proof; or only a short passage is shared
+  possible,
 };
 
 std::string_view to_string(Verdict verdict);

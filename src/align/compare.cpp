@@ -1,5 +1,5 @@
 #include "align/harmony.hpp"
-#include "align/path.hpp"
+#include "align/explain.hpp"
 #include "align/score.hpp"
 #include "align/signatures.hpp"
 #include "base/fail.hpp"
@@ -26,7 +26,8 @@ Outcome align_two(Chroma a, Chroma b, const Runtime& runtime) {
 }  // namespace
 
 Verdict verdict_on(Chroma a, Chroma b, const Runtime& runtime) {
-  return explain({a, {}}, {b, {}}, align_two(a, b, runtime), 1).alignment.verdict;
+  const Verdict verdict = explain({a, {}}, {b, {}}, align_two(a, b, runtime), 1).alignment.verdict;
+  return verdict == Verdict::possible ? Verdict::none : verdict;
 }
 
 Comparison compare(const Track& a, const Track& b, const Runtime& runtime) {

@@ -102,17 +102,20 @@ SequenceStatistics statistics_of(Sequence beats) {
   return statistics;
 }
 
-/// The highest autocorrelation at a lag of one to eight bars, which is near 1 for a loop.
-float repetition_of(const std::vector<Harmony>& beats) {
+/// The sum of the squared autocorrelations at all lags up to 64 bars, both ways. It is 1 if no beat
+/// is like another, about 5 for a song, and tens for a loop of any period.
+float redundancy_of(const std::vector<Harmony>& beats) {
+  constexpr std::size_t longest_lag = 256;
   const std::span<const std::int8_t> bytes = values_in<std::int8_t>(bytes_of(beats));
   const std::vector<std::int16_t> bins(bytes.begin(), bytes.end());  // int16 multiplies faster
-  const auto correlation = [&](std::size_t lag) {
-    const auto later = std::span(bins).subspan(std::min(lag * pitch_classes, bins.size()));
-    return static_cast<float>(std::inner_product(later.begin(), later.end(), bins.begin(), 0));
+  const auto product = [&](std::size_t lag) {
+    const auto later = std::span(bins).subspan(lag * pitch_classes);
+    return static_cast<double>(std::inner_product(later.begin(), later.end(), bins.begin(), 0));
   };
-  float best = 0;
-  for (std::size_t lag = 4; lag <= 32; ++lag) best = std::max(best, correlation(lag));
-  return best / correlation(0);
+  double sum = 0;
+  for (std::size_t lag = 1; lag <= std::min(longest_lag, beats.size() - 1); ++lag)
+    sum += std::pow(product(lag), 2);
+  return static_cast<float>(1 + 2 * sum / std::pow(product(0), 2));
 }
 
 }  // namespace
@@ -143,7 +146,7 @@ std::vector<Harmony> record_of(Chroma section) {
   const std::vector<Harmony> beats =
       quantized(whitened(without_slow_part(frames) * is_sounding.asDiagonal()), sounding);
   const SectionHeader header{{statistics_of(beats), statistics_of(at_half_tempo(beats))},
-                             std::exp(0.7F * repetition_of(beats))};
+                             redundancy_of(beats)};
   std::memcpy(record.data(), &header, sizeof header);
   std::ranges::copy(beats, &record[header_beats]);
   return record;

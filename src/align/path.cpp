@@ -1,59 +1,85 @@
 #include "align/path.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
+#include <numeric>
 
 #include "align/harmony.hpp"
-#include "align/score.hpp"
 
 namespace coverseek {
 namespace {
 
 using Cell = std::array<std::size_t, 2>;
 
-/// From this cosine between aligned beats, two tracks are one recording. Covers stay below 0.6.
-constexpr double copy_likeness = 0.72;
+/// Two beats that correspond, and the product of their harmonies. Its unit is such that a run of
+/// such products would be one standard deviation.
+struct PathStep {
+  Cell beats;
+  double likeness;
+};
 
-/// The section of one track, at the tempo at which a hypothesis aligns it.
-class Side {
+/// Some beats of one track, as they are aligned: at one tempo, and forwards or backwards.
+class Piece {
  public:
-  Side(TimedChroma track, std::size_t section, unsigned halves)
-      : track_(track), sections_(sections(track.chroma)), halves_(halves) {
-    part_ = sections_[std::min(section, sections_.size() - 1)];  // past the end only by damage
-    record_ = record_of(part_);
+  Piece(Chroma track, Chroma part, unsigned halves, bool backwards = false)
+      : first_(part.data() - track.data()),
+        size_(part.size()),
+        halves_(halves),
+        backwards_(backwards) {
+    record_ = backwards ? record_of(std::vector(part.rbegin(), part.rend())) : record_of(part);
     if (halves_ > 0) halved_ = at_half_tempo(Record{record_}.beats());
   }
 
-  [[nodiscard]] std::size_t section_count() const { return sections_.size(); }
+  /// Starts with the beat `from`, and has at most `length` places.
+  static Piece onwards(Chroma track, std::size_t from, std::size_t length, unsigned halves,
+                       bool backwards) {
+    const std::size_t edge = backwards ? from + (1U << halves) : from;
+    const std::size_t beats = std::min(length << halves, backwards ? edge : track.size() - edge);
+    return {track, track.subspan(backwards ? edge - beats : edge, beats), halves, backwards};
+  }
+
   [[nodiscard]] const SectionHeader& header() const { return Record{record_}.header(); }
   [[nodiscard]] Sequence sequence() const {
     return halves_ > 0 ? halved_ : Record{record_}.beats();
   }
-  /// Converts an index in the sequence to the track's beat at which it starts.
+  /// The track's first beat of a place in the sequence.
   [[nodiscard]] std::size_t beat(std::size_t place) const {
-    return part_.data() - track_.chroma.data() + (place << halves_);
-  }
-  [[nodiscard]] Stretch stretch(std::size_t first, std::size_t last) const {
-    return {beat(first), beat(last + 1), seconds(beat(first)), seconds(beat(last + 1))};
+    return first_ + (backwards_ ? size_ - ((place + 1) << halves_) : place << halves_);
   }
 
  private:
-  /// When a beat starts, or NaN if unknown. The last beat is assumed as long as the one before.
-  [[nodiscard]] double seconds(std::size_t beat) const {
-    const auto times = track_.times;
-    if (times.size() != track_.chroma.size()) return NAN;
-    return beat < times.size() ? times[beat] : 2 * times.back() - times[times.size() - 2];
-  }
-
-  TimedChroma track_;
-  std::vector<Chroma> sections_;
+  std::size_t first_;
+  std::size_t size_;
   unsigned halves_;
-  Chroma part_;
+  bool backwards_;
   std::vector<Harmony> record_;
   std::vector<Harmony> halved_;
 };
+
+/// Two pieces under a hypothesis.
+struct Meeting {
+  Meeting(Piece first, Piece second, const Hypothesis& hypothesis)
+      : a(std::move(first)),
+        b(std::move(second)),
+        job(prepare_job(a.header(), b.header(), hypothesis).job),
+        deviation(run_deviation(a.header(), b.header(), hypothesis)) {}
+
+  [[nodiscard]] bool has_harmony() const { return views_to_align(a.header(), b.header()) > 0; }
+
+  [[nodiscard]] PathStep step(Cell cell) const {
+    const Harmony &x = a.sequence()[cell[0]], &y = b.sequence()[cell[1]];
+    int product = 0;
+    for (std::size_t p = 0; p < pitch_classes; ++p)
+      product += x[p] * y[(p + job.key) % pitch_classes];
+    return {{a.beat(cell[0]), b.beat(cell[1])}, run_beats * product / deviation};
+  }
+
+  Piece a;
+  Piece b;
+  AlignmentJob job;
+  double deviation;
+};
+
+constexpr std::array moves = {Cell{1, 1}, Cell{1, 2}, Cell{2, 1}};
 
 /// Follows the best path back from the largest H to where it starts. Returns it in forward order.
 std::vector<Cell> trace(const Matrix<std::int16_t>& table, int penalty) {
@@ -64,7 +90,7 @@ std::vector<Cell> trace(const Matrix<std::int16_t>& table, int penalty) {
     const auto [i, j] = path.back();
     best = 0;
     Cell from;
-    for (const auto [up, left] : {Cell{1, 1}, Cell{1, 2}, Cell{2, 1}}) {
+    for (const auto [up, left] : moves) {
       const int total =
           i < up || j < left ? 0 : table[i - up][j - left] - (up == left ? 0 : penalty);
       if (total <= best) continue;
@@ -73,9 +99,8 @@ std::vector<Cell> trace(const Matrix<std::int16_t>& table, int penalty) {
     }
     if (best > 0) path.push_back(from);
   }
-  // A cell stands for the run that ends there, and the run passes the bar only once about half of
-  // its beats match. So the match began that much before the path's first cell.
-  for (std::size_t more = run_beats / 2; more > 0 && path.back()[0] > 0 && path.back()[1] > 0;
+  // A cell stands for the run that ends there, so the match may begin that much earlier.
+  for (std::size_t more = run_beats - 1; more > 0 && path.back()[0] > 0 && path.back()[1] > 0;
        --more) {
     path.push_back({path.back()[0] - 1, path.back()[1] - 1});
   }
@@ -83,60 +108,109 @@ std::vector<Cell> trace(const Matrix<std::int16_t>& table, int penalty) {
   return path;
 }
 
-double likeness(Sequence a, Sequence b, std::span<const Cell> path, std::size_t key) {
-  double product = 0, square_a = 0, square_b = 0;
-  for (const auto [i, j] : path) {
-    for (std::size_t p = 0; p < pitch_classes; ++p) {
-      product += a[i][p] * b[j][(p + key) % pitch_classes];
-      square_a += a[i][p] * a[i][p];
-      square_b += b[j][p] * b[j][p];
+/// The likeness that a step must reach to count for a path like this one. Chance keeps a path going
+/// at about 1.3, which is far below a copy's 5 to 8, but not below much of a cover's.
+double bar_for(std::span<const PathStep> steps) {
+  double sum = 0;
+  for (const PathStep& step : steps) sum += step.likeness;
+  const double mean = sum / static_cast<double>(steps.size());
+  return std::clamp(0.75 * (mean - 1.5), 0.25, 2.5);
+}
+
+/// The best path that starts at the pieces' first places and stays near their diagonal, without
+/// that start. It crosses a stretch that does not match if more follows that does.
+std::vector<PathStep> continuation(const Meeting& meeting, double bar) {
+  constexpr std::size_t reach = 24;  // to either side of the diagonal
+  constexpr double penalty = 8;  // high, as single beats match by chance more often than runs do
+  const Sequence a = meeting.a.sequence(), b = meeting.b.sequence();
+  struct Entry {
+    double total = -INFINITY;
+    Cell from;
+  };
+  Matrix<Entry> band(a.size(), 2 * reach + 1);
+  const auto at = [&](Cell cell) -> Entry* {
+    const std::size_t column = cell[1] + reach - cell[0];  // any of these may have wrapped around
+    return cell[0] < a.size() && cell[1] < b.size() && column <= 2 * reach ? &band[cell[0]][column]
+                                                                           : nullptr;
+  };
+  Cell best{0, 0};
+  at(best)->total = 0;
+  for (std::size_t i = 1; i < a.size(); ++i) {
+    for (std::size_t j = i - std::min(i, reach); j < std::min(b.size(), i + reach + 1); ++j) {
+      Entry& entry = *at({i, j});
+      for (const auto [up, left] : moves) {
+        const Cell from{i - up, j - left};
+        const double total =
+            at(from) == nullptr ? -INFINITY : at(from)->total - (up == left ? 0 : penalty);
+        if (total > entry.total) entry = {total, from};
+      }
+      const bool is_pause = a[i] == Harmony{} && b[j] == Harmony{};
+      if (!is_pause) entry.total += meeting.step({i, j}).likeness - bar;
+      if (entry.total > at(best)->total) best = {i, j};
     }
   }
-  return product / std::sqrt(square_a * square_b);
+  std::vector<PathStep> steps;
+  for (Cell cell = best; cell[0] > 0; cell = at(cell)->from) steps.push_back(meeting.step(cell));
+  std::ranges::reverse(steps);
+  return steps;
+}
+
+/// Continues a path from its last step, a piece at a time.
+void extend(std::vector<PathStep>& steps, Chroma a, Chroma b, const Hypothesis& hypothesis,
+            bool backwards, double bar) {
+  constexpr std::size_t piece_places = 384;
+  // A piece begins a little before the path's end, so that even a track's last beats have harmony.
+  constexpr std::size_t overlap = 32;
+  for (;;) {
+    const std::size_t back = std::min(overlap, steps.size() - 1);
+    const Cell from = steps[steps.size() - 1 - back].beats;
+    const Meeting meeting(
+        Piece::onwards(a, from[0], piece_places, hypothesis.halves_a(), backwards),
+        Piece::onwards(b, from[1], piece_places, hypothesis.halves_b(), backwards), hypothesis);
+    if (!meeting.has_harmony()) return;
+    const std::vector<PathStep> more = continuation(meeting, bar);
+    if (more.empty()) return;
+    const std::size_t last = steps.back().beats[0], next = more.back().beats[0];
+    if (backwards ? next >= last : next <= last) return;
+    steps.resize(steps.size() - back);
+    steps.insert(steps.end(), more.begin(), more.end());
+  }
+}
+
+/// Drops the steps at the end that do not reach the bar on the whole.
+void trim_end(std::vector<PathStep>& steps, double bar) {
+  constexpr std::size_t most = 192;
+  double loss = 0, worst = 0;
+  std::size_t keep = steps.size();
+  for (std::size_t n = steps.size(); n > 1 && steps.size() - n < most; --n) {
+    loss += bar - steps[n - 1].likeness;
+    if (loss > worst) std::tie(worst, keep) = std::pair(loss, n - 1);
+  }
+  steps.resize(keep);
 }
 
 }  // namespace
 
-std::string_view to_string(Verdict verdict) {
-  return std::array{"none", "cover", "copy"}[static_cast<std::size_t>(verdict)];
-}
+Path trace_path(Chroma a, Chroma section_a, Chroma b, Chroma section_b,
+                const Hypothesis& hypothesis, bool beyond) {
+  const Meeting meeting(Piece(a, section_a, hypothesis.halves_a()),
+                        Piece(b, section_b, hypothesis.halves_b()), hypothesis);
+  if (!meeting.has_harmony()) return {};
+  std::vector<PathStep> steps;
+  for (const Cell cell :
+       trace(alignment_table(meeting.a.sequence(), meeting.b.sequence(), meeting.job),
+             meeting.job.penalty))
+    steps.push_back(meeting.step(cell));
 
-Comparison explain(TimedChroma a, TimedChroma b, Outcome best, std::size_t candidates) {
-  Comparison comparison;
-  Alignment& found = comparison.alignment;
-  if (best == Outcome()) return comparison;
-  const Hypothesis hypothesis = best.hypothesis();
-  const Side first(a, hypothesis.section_a, hypothesis.halves_a());
-  const Side second(b, hypothesis.section_b, hypothesis.halves_b());
-  if (views_to_align(first.header(), second.header()) == 0) return comparison;
-  const AlignmentJob job = prepare_job(first.header(), second.header(), hypothesis).job;
-  const std::vector<Cell> path =
-      trace(alignment_table(first.sequence(), second.sequence(), job), job.penalty);
-  for (const auto [i, j] : path) comparison.path.push_back({first.beat(i), second.beat(j)});
-
-  found.score = score_of(best, first.section_count(), second.section_count());
-  found.transpose = job.key;
-  found.a = first.stretch(path.front()[0], path.back()[0]);
-  found.b = second.stretch(path.front()[1], path.back()[1]);
-  found.tempo_ratio = (found.a.end - found.a.start) / (found.b.end - found.b.start);
-  if (!std::isnormal(found.tempo_ratio)) {
-    found.tempo_ratio = static_cast<double>(found.a.end_beat - found.a.first_beat) /
-                        static_cast<double>(found.b.end_beat - found.b.first_beat);
+  const double bar = bar_for(steps);
+  for (const bool backwards : {false, true}) {
+    trim_end(steps, bar);
+    if (beyond) extend(steps, a, b, hypothesis, backwards, std::max(bar, 1.25));
+    std::ranges::reverse(steps);
   }
-  if (found.score >= least_cover_score(candidates)) {
-    const bool same = likeness(first.sequence(), second.sequence(), path, job.key) >= copy_likeness;
-    found.verdict = same ? Verdict::copy : Verdict::cover;
-  }
-  return comparison;
-}
-
-void notice_if_featureless(std::string_view name, Chroma chroma, const Runtime& runtime) {
-  if (std::ranges::any_of(records_of(chroma), [](const Harmony& row) { return row != Harmony{}; }))
-    return;
-  runtime.notice(fmt::format(
-      "{}: matches nothing, as it has too little harmony to align: that takes {} beats with "
-      "changes of chord",
-      name.empty() ? "a track" : name, fewest_beats));
+  Path path(steps.size());
+  std::ranges::transform(steps, path.begin(), &PathStep::beats);
+  return path;
 }
 
 }  // namespace coverseek

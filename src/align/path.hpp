@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <span>
+#include <vector>
 
 #include "backend/hypotheses.hpp"
 #include "coverseek/compare.hpp"
@@ -9,17 +11,25 @@ namespace coverseek {
 
 struct TimedChroma {
   Chroma chroma;
-  std::span<const float> times;  ///< may be empty
+  std::span<const float> times;  ///< may be empty, or NaN
+
+  [[nodiscard]] bool has_times() const {
+    return times.size() == chroma.size() && times.size() > 1 && times.back() > times.front();
+  }
+  /// When a beat starts, or NaN if that is unknown. The last is as long as the one before.
+  [[nodiscard]] double seconds(std::size_t beat) const {
+    if (!has_times()) return NAN;
+    return beat < times.size() ? times[beat] : 2.0 * times.back() - times[times.size() - 2];
+  }
+  [[nodiscard]] Stretch stretch(std::size_t first, std::size_t end) const { return {first, end, seconds(first), seconds(end)}; }
 };
 
-/// Traces the path of the best hypothesis, and gives the verdict for a query that was compared with
-/// `candidates` tracks.
-Comparison explain(TimedChroma a, TimedChroma b, Outcome best, std::size_t candidates);
+/// Beats of two tracks that correspond, ascending.
+using Path = decltype(Comparison::path);
 
-/// That of `compare`, with no notes and no progress.
-Verdict verdict_on(Chroma a, Chroma b, const Runtime& runtime);
-
-/// Tells the user if a track can only ever score 0.
-void notice_if_featureless(std::string_view name, Chroma chroma, const Runtime& runtime);
+/// The best path of a hypothesis between these sections of two tracks, without any ends that do
+/// not really match. With `beyond`, it goes on past the sections for as long as the tracks match.
+/// It is empty if nothing aligns.
+Path trace_path(Chroma a, Chroma section_a, Chroma b, Chroma section_b, const Hypothesis& hypothesis, bool beyond);
 
 }  // namespace coverseek

@@ -15,10 +15,16 @@ double score_of(Outcome best, std::size_t sections_a, std::size_t sections_b) {
   return std::max(rarity, 0.0) + std::log10(1 + std::pow(10, -std::abs(rarity)));
 }
 
+// Songs that share a pattern of chords, as the blues do, pass more often than these say.
+
 double least_cover_score(std::size_t candidates) {
-  // By chance, one query in 300 then meets a track that passes. Songs that share a chord pattern,
-  // as the blues do, pass more often.
-  return 2.5 + std::log10(static_cast<double>(std::max<std::size_t>(candidates, 1)));
+  // By chance, about one query in 60 then meets a track that passes; or fewer, in a tiny catalog.
+  return std::max(1.8 + std::log10(static_cast<double>(candidates + 1)), 2.5);
+}
+
+double least_possible_score(std::size_t candidates) {
+  // One in five, or one pair in 30.
+  return std::max(0.7 + std::log10(static_cast<double>(candidates + 1)), 1.5);
 }
 
 }  // namespace coverseek

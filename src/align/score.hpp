@@ -12,5 +12,7 @@ double score_of(Outcome best, std::size_t sections_a, std::size_t sections_b);
 
 /// The score from which a match counts as a cover, for a query against this many candidates.
 double least_cover_score(std::size_t candidates);
+/// Likewise, as possible.
+double least_possible_score(std::size_t candidates);
 
 }  // namespace coverseek

@@ -100,6 +100,7 @@ struct RankRequest {
   std::size_t depth = 0;
   std::size_t k = 0;
   std::span<const std::uint32_t> watched;  ///< tracks to report wherever they stand, but not `self`
+  bool later_only = false;                 ///< whether the tracks before `self` are left out too
 };
 
 struct Ranking {

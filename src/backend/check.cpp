@@ -113,46 +113,59 @@ void check_network(const SameOnBoth& compare, Random& random) {
           [&](Backend& on) { return numbers(on.embedder(plan)->embed(tracks).values()); });
 }
 
-/// The record of a section whose beats are these.
-std::vector<Harmony> random_record(Sequence beats, Random& random) {
-  SectionHeader header{.repetition_factor = 1.25F};
+/// The records of a track whose sections are consecutive parts of `beats`. Of sections with 300
+/// `sounding` beats two views are aligned, and of those with 200 three.
+std::vector<Harmony> random_records(Sequence beats, std::size_t sections, std::size_t length,
+                                    std::uint32_t sounding, Random& random) {
+  SectionHeader header{.redundancy = 4.5F};
   for (SequenceStatistics& statistics : header.statistics) {
     for (auto& value : statistics.lag_covariance)
       value = static_cast<std::int8_t>(random.below(100));
     statistics.scale = 0.6F;
-    statistics.sounding = 300;  // which keeps the hypotheses few
+    statistics.sounding = sounding;
   }
-  std::vector<Harmony> record(header_beats + beats.size());
-  std::memcpy(record.data(), &header, sizeof header);
-  std::ranges::copy(beats, &record[header_beats]);
-  return record;
+  std::vector<Harmony> records(sections * (header_beats + length));
+  for (std::size_t section = 0; section < sections; ++section) {
+    Harmony* record = &records[section * (header_beats + length)];
+    std::memcpy(record, &header, sizeof header);
+    std::ranges::copy(beats.subspan(section * length, length), record + header_beats);
+  }
+  return records;
 }
 
 void check_alignment(const SameOnBoth& compare, Random& random) {
-  std::vector<Harmony> beats(200);
-  std::vector<Signature> signatures(tempo_count + 1);
+  std::vector<Harmony> beats(longest_sequence);
+  std::vector<Signature> signatures(2 * tempo_count);
   for (Harmony& beat : beats) {
     for (auto& bin : beat) bin = static_cast<std::int8_t>(random.between(-21, 21));
   }
   for (Signature& signature : signatures) {
     for (auto& value : signature) value = static_cast<std::int8_t>(random.between(-35, 35));
   }
-  // The first three tracks are each nearest at one of the query's tempos.
-  const QuerySections query{{signatures.begin(), signatures.end() - 1},
-                            random_record(Sequence(beats).first(150), random)};
+  // A GPU has other code for each 64 beats of a query. These are a short one of two sections, a
+  // song, and the longest, each also at half tempo.
+  std::vector<QuerySections> queries;
+  for (const auto& [sections, length] :
+       {std::pair<std::size_t, std::size_t>{2, 150}, {1, 490}, {1, 1000}}) {
+    queries.push_back({{signatures.data(), signatures.data() + sections * tempo_count},
+                       random_records(beats, sections, length, 300, random)});
+  }
+  // The first three tracks are each nearest at one of the queries' tempos. The last is a clip of
+  // two sections.
   std::vector<std::vector<Harmony>> records;
   std::vector<Bytes> signature_bytes, record_bytes;
-  for (std::size_t track = 0; track < signatures.size(); ++track) {
-    signature_bytes.push_back(bytes_of(signatures[track]));
-    record_bytes.push_back(bytes_of(
-        records.emplace_back(random_record(Sequence(beats).subspan(20 * track, 45), random))));
+  for (std::size_t track = 0; track < 4; ++track) {
+    const std::size_t sections = track < 3 ? 1 : 2;
+    signature_bytes.push_back(bytes_of(std::span(signatures).subspan(track, sections)));
+    record_bytes.push_back(bytes_of(records.emplace_back(random_records(
+        Sequence(beats).subspan(30 * track), sections, 30, track < 3 ? 300 : 200, random))));
   }
   compare("alignment", 0, [&](Backend& on) {
     const auto index = on.sequence_index({signature_bytes, record_bytes});
     std::vector<double> answers;
     // A GPU is sent the harmonies that a query needs, until it has paid to keep them all.
-    for (const std::size_t depth : {4, 3}) {
-      const Ranking ranking = index->rank(query, {.depth = depth, .k = 4});
+    for (const QuerySections& query : queries) {
+      const Ranking ranking = index->rank(query, {.depth = query.size() > 1 ? 4U : 3U, .k = 4});
       answers.push_back(static_cast<double>(ranking.aligned));
       for (const auto& [track, standing, distance, place, best] : ranking.first) {
         for (const auto number : {track, standing, bits_of(distance), place,

@@ -20,6 +20,18 @@ COVERSEEK_PORTABLE std::uint32_t bits_of(float value) {
   return __builtin_bit_cast(std::uint32_t, value);
 }
 
+/// Base-2 logarithms and powers to within 0.01, from operations that every device rounds alike.
+COVERSEEK_PORTABLE float rough_log2(float x) {
+  const float fraction = static_cast<float>(bits_of(x) & 0x7fffff) * 0x1p-23F;
+  return static_cast<float>(static_cast<int>(bits_of(x) >> 23) - 127) +
+         fraction * (1 + 0.346F * (1 - fraction));
+}
+COVERSEEK_PORTABLE float rough_exp2(float x) {
+  const float whole = floorf(fminf(fmaxf(x, -100), 100)), fraction = x - whole;
+  return __builtin_bit_cast(float, static_cast<std::uint32_t>(whole + 127) << 23) *
+         (1 + fraction * (1 - 0.34F * (1 - fraction)));
+}
+
 /// The dot product of `size` bytes, which is a multiple of 4. Both are aligned to 4.
 COVERSEEK_PORTABLE int byte_product(const std::int8_t* a, const std::int8_t* b, std::size_t size) {
   int sum = 0;
@@ -115,7 +127,8 @@ COVERSEEK_PORTABLE std::uint32_t shorter_of(const SectionHeader& a, const Sectio
 /// to guess and cheaper to try.
 COVERSEEK_PORTABLE unsigned views_to_align(const SectionHeader& a, const SectionHeader& b) {
   if (shorter_of(a, b) == 0) return 0;
-  const unsigned count = 640 / shorter_of(a, b);
+  constexpr unsigned beats = 640;  // so a clip costs about as much as a song
+  const unsigned count = beats / shorter_of(a, b);
   return count < 2 ? 2 : count < most_views_aligned ? count : most_views_aligned;
 }
 
@@ -140,13 +153,33 @@ COVERSEEK_PORTABLE void for_nearest_views(const ViewProducts& pair, unsigned cou
 
 /// The scale of an unrelated pair's result, in standard deviations of its runs. It grows with the
 /// number of cells in which a path can start, with the length that a path can reach, and with
-/// repetition, since in a repetitive song one coincidence happens many times.
-COVERSEEK_PORTABLE double null_scale(const SectionHeader& a, const SectionHeader& b,
-                                     const Hypothesis& hypothesis) {
-  const double cells = static_cast<double>(a.statistics[hypothesis.halves_a()].sounding) *
-                       b.statistics[hypothesis.halves_b()].sounding;
-  return sqrt(sqrt(cells * (shorter_of(a, b) + 200.0) / 650)) * a.repetition_factor *
-         b.repetition_factor;
+/// repetition, since in a repetitive song one coincidence happens many times. tools/score/fit.py
+/// fits the constants, so that each unit of strength is ten times as rare as the one before.
+COVERSEEK_PORTABLE float null_scale(const SectionHeader& a, const SectionHeader& b,
+                                    const Hypothesis& hypothesis) {
+  constexpr float constant = -3.1F, by_cells = 0.25F, by_length = 0.25F, by_redundancy = 0.25F;
+  const float cells = static_cast<float>(a.statistics[hypothesis.halves_a()].sounding) *
+                      static_cast<float>(b.statistics[hypothesis.halves_b()].sounding);
+  return rough_exp2(constant + by_cells * rough_log2(cells) +
+                    by_length * rough_log2(static_cast<float>(shorter_of(a, b)) + 200) +
+                    by_redundancy * rough_log2(a.redundancy * b.redundancy));
+}
+
+/// The standard deviation of the runs in a hypothesis's table.
+COVERSEEK_PORTABLE double run_deviation(const SectionHeader& a, const SectionHeader& b, const Hypothesis& hypothesis) {
+  // It is about 2,500 in music, and 2,000 in white noise.
+  constexpr double least_variance = 3e5;
+  constexpr double most_variance = 6e8;  // for the bar to fit 16 bits
+
+  const SequenceStatistics& first = a.statistics[hypothesis.halves_a()];
+  const SequenceStatistics& second = b.statistics[hypothesis.halves_b()];
+  const unsigned key = hypothesis.view % pitch_classes;
+  const std::size_t turn = key * SequenceStatistics::per_pitch;
+  const std::size_t rest = sizeof(first.lag_covariance) - turn;
+  const double variance = static_cast<double>(first.scale) * second.scale *
+                          (byte_product(first.lag_covariance, second.lag_covariance + turn, rest) +
+                           byte_product(first.lag_covariance + rest, second.lag_covariance, turn));
+  return sqrt(fmin(fmax(variance, least_variance), most_variance));
 }
 
 /// How a hypothesis is aligned.
@@ -160,19 +193,8 @@ COVERSEEK_PORTABLE PreparedJob prepare_job(const SectionHeader& a, const Section
   // In standard deviations of the pair's runs.
   constexpr double bar = 1.25;
   constexpr double penalty = 0.5;
-  // That deviation is about 2,500 in music, and 2,000 in white noise.
-  constexpr double least_variance = 3e5;
-  constexpr double most_variance = 6e8;  // for the bar to fit 16 bits
-
-  const SequenceStatistics& first = a.statistics[hypothesis.halves_a()];
-  const SequenceStatistics& second = b.statistics[hypothesis.halves_b()];
+  const double deviation = run_deviation(a, b, hypothesis);
   const unsigned key = hypothesis.view % pitch_classes;
-  const std::size_t turn = key * SequenceStatistics::per_pitch;
-  const std::size_t rest = sizeof(first.lag_covariance) - turn;
-  const double variance = static_cast<double>(first.scale) * second.scale *
-                          (byte_product(first.lag_covariance, second.lag_covariance + turn, rest) +
-                           byte_product(first.lag_covariance + rest, second.lag_covariance, turn));
-  const double deviation = sqrt(fmin(fmax(variance, least_variance), most_variance));
   const double gains = deviation / (1 << gain_shift);
   const double rounding = (1 << gain_shift) / 2.0;  // what the shift to a gain loses, on average
   return {{2 * hypothesis.section_a + hypothesis.halves_a(), hypothesis.halves_b(),
@@ -200,9 +222,9 @@ COVERSEEK_PORTABLE float distance_in(Standing unaligned) {
 COVERSEEK_PORTABLE Standing aligned_standing(float distance, Outcome best, std::uint32_t sections) {
   constexpr float network_weight = 4;
   constexpr float offset = 16;  // keeps the merit positive
-  const auto log2_sections =
-      static_cast<float>(bits_of(static_cast<float>(sections)) - bits_of(1)) * 0x1p-23F;
-  const float merit = offset + best.strength() - 0.301F * log2_sections - network_weight * distance;
+  const float log10_sections = 0.301F * rough_log2(static_cast<float>(sections));
+  const float merit = offset + best.strength() - log10_sections -
+                      network_weight * distance;
   return first_unaligned - 1 - bits_of(merit);
 }
 

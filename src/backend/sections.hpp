@@ -41,8 +41,8 @@ struct SequenceStatistics {
 /// A section's *record* is this, and then its beats.
 struct SectionHeader {
   SequenceStatistics statistics[2];  ///< at its own tempo, and at half of it
-  /// How many times more than others this section gains by chance, as it repeats itself.
-  float repetition_factor;
+  /// How much it repeats itself, from 1 up. A coincidence in it counts about that many times.
+  float redundancy;
   std::uint32_t padding;
 };
 

@@ -38,9 +38,9 @@ inline bool contains(std::span<const Key> keys, Key key) {
 }
 
 /// `table[place]` for each of `places`.
-template <class T>
-std::vector<T> picked(const std::vector<T>& table, const auto& places) {
-  std::vector<T> values(places.size());
+template <class Table>
+auto picked(const Table& table, const auto& places) {
+  std::vector<std::ranges::range_value_t<Table>> values(places.size());
   std::ranges::transform(places, values.begin(), [&](auto place) { return table[place]; });
   return values;
 }

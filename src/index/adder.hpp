@@ -1,6 +1,6 @@
 #pragma once
 
-#include "align/path.hpp"
+#include "align/explain.hpp"
 #include "catalog/track_writer.hpp"
 #include "coverseek/add.hpp"
 #include "index/embedding.hpp"

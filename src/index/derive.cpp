@@ -148,6 +148,12 @@ void ensure_data(const Store& store, const Derivation& derivation, const Keys& k
   if (missing.empty()) return;
   store_if_possible(store, derivation, missing, data, runtime);
   data.map(store);
+  constexpr double noticeable_work = 2e11;  // a second or two
+  const auto left = data.missing(missing).size();
+  if (derivation.track_work * static_cast<double>(left) > noticeable_work) {
+    runtime.notice(fmt::format("{} is read-only or has a writer, so {} tracks are embedded for this job alone; `coverseek embed` stores them once it can be written to",
+                               store.folder().string(), left));
+  }
   derive_in_memory(store, derivation, missing, data, runtime);
 }
 

@@ -8,7 +8,7 @@ namespace coverseek {
 namespace {
 
 /// The number is raised whenever records change, so that stored ones are made again.
-const DataSet harmony_set{"harmonies-1", "harmonies", sizeof(Harmony), false, "|i1", true};
+const DataSet harmony_set{"harmonies-2", "harmonies", sizeof(Harmony), false, "|i1", true};
 
 }  // namespace
 
@@ -26,7 +26,7 @@ Derivation harmonies(const Runtime& runtime) {
   return {{harmony_set}, 0, 4096, compute, "preparing harmonies"};
 }
 
-CatalogSections::CatalogSections(const Store& store, Model network, const Keys& keys,
+CatalogIndex::CatalogIndex(const Store& store, Model network, const Keys& keys,
                                  KeptData& kept, Runtime runtime)
     : store_(store),
       network_(std::move(network)),
@@ -34,38 +34,57 @@ CatalogSections::CatalogSections(const Store& store, Model network, const Keys& 
       kept_(kept),
       runtime_(std::move(runtime)) {}
 
-void CatalogSections::ensure(const Keys& some, bool to_align) {
-  bool changed =
-      fill(signatures_, signature_set_of(network_), embedding({&network_, 1}, runtime_), some);
-  if (to_align) changed |= fill(records_, harmony_set, harmonies(runtime_), some);
-  if (changed) check_sizes();
+void CatalogIndex::ensure(const Keys& some, bool to_align) {
+  fill(signatures_, signature_set_of(network_), embedding({&network_, 1}, runtime_), some);
+  if (to_align) fill(records_, harmony_set, harmonies(runtime_), some);
 }
 
-bool CatalogSections::fill(std::vector<Bytes>& table, const DataSet& set,
-                           const Derivation& derivation, const Keys& some) {
-  TrackData& data = kept_[set];
-  const bool is_first = table.empty();
-  if (is_first) {
-    data.map(store_);
-    table = data.rows_of(keys_);
+bool CatalogIndex::store_records() {
+  if (has_all_records_) return *has_all_records_;
+  refresh(records_, harmony_set);
+  Keys missing = missing_from(records_, keys_);
+  if (!missing.empty()) {
+    store_if_possible(store_, harmonies(runtime_), missing, kept_[harmony_set], runtime_);
+    refresh(records_, harmony_set);
+    missing = missing_from(records_, missing);
   }
+  return has_all_records_.emplace(missing.empty());
+}
+
+OnDevice<SequenceIndex>& CatalogIndex::index() {
+  if (index_) return *index_;
+  check_sizes();
+  return index_.emplace(runtime_, [this](Backend& on) { return on.sequence_index(tracks()); });
+}
+
+void CatalogIndex::refresh(std::vector<Bytes>& table, const DataSet& set) {
+  index_.reset();
+  table.clear();  // both point into shards that may now be replaced
+  kept_[set].map(store_);
+  table = kept_[set].rows_of(keys_);
+}
+
+Keys CatalogIndex::missing_from(const std::vector<Bytes>& table, const Keys& some) const {
   Keys missing;
   for (std::size_t row = 0; const Key key : some) {
     while (keys_[row] != key) ++row;
     if (table[row].empty()) missing.push_back(key);
   }
-  if (!missing.empty()) missing = difference(missing, keys_without_chroma(store_));
-  if (missing.empty()) return is_first;
+  return missing.empty() ? missing : difference(missing, keys_without_chroma(store_));
+}
 
+void CatalogIndex::fill(std::vector<Bytes>& table, const DataSet& set, const Derivation& derivation, const Keys& some) {
+  if (table.empty()) refresh(table, set);
+  const Keys missing = missing_from(table, some);
+  if (missing.empty()) return;
   index_.reset();
-  table.clear();  // which points into shards that may now be replaced
-  ensure_data(store_, derivation, missing, data, runtime_);
-  table = data.rows_of(keys_);
-  return true;
+  table.clear();
+  ensure_data(store_, derivation, missing, kept_[set], runtime_);
+  refresh(table, set);
 }
 
 /// A search verifies no checksum, but damage must not make it read out of bounds.
-void CatalogSections::check_sizes() const {
+void CatalogIndex::check_sizes() const {
   for (std::size_t row = 0; row < records_.size(); ++row) {
     const std::size_t sections = tracks().sections(row);
     const std::size_t rows = records_[row].size() / sizeof(Harmony);

@@ -11,13 +11,13 @@ namespace coverseek {
 /// Each track's records, as backend/sections.hpp defines them.
 Derivation harmonies(const Runtime& runtime);
 
-/// Some tracks' sections under a network. A *row* is a track's place among them.
-class CatalogSections {
+/// A `SequenceIndex` of some of a catalog's tracks under a network. A *row* is a track's place among them.
+class CatalogIndex {
  public:
   /// It computes nothing yet. `keys` and `kept` must outlive it.
-  CatalogSections(const Store& store, Model network, const Keys& keys, KeptData& kept,
+  CatalogIndex(const Store& store, Model network, const Keys& keys, KeptData& kept,
                   Runtime runtime);
-  CatalogSections(const CatalogSections&) = delete;
+  CatalogIndex(const CatalogIndex&) = delete;
 
   /// Makes sure, as `ensure_data` does, that those of these tracks that have chroma have their
   /// signatures, and their records too if they are `to_align`.
@@ -25,17 +25,20 @@ class CatalogSections {
 
   [[nodiscard]] TrackSections tracks() const { return {signatures_, records_}; }
 
-  /// Calls a method of the index, on whichever device has the work.
-  auto operator()(auto method, const auto&... arguments) {
-    if (!index_)
-      index_.emplace(runtime_, [this](Backend& on) { return on.sequence_index(tracks()); });
-    return (*index_)(method, arguments...);
-  }
+  /// Stores the records that the tracks lack, if the catalog can be written to. Returns whether they
+  /// all have theirs now. Only the first call does any work.
+  bool store_records();
+
+  // These are `SequenceIndex`'s, on whichever device has the work.
+  Ranking rank(const QuerySections& query, const RankRequest& request) { return index()(&SequenceIndex::rank, query, request); }
+  std::vector<Outcome> align(const QuerySections& query, std::span<const std::uint32_t> rows) { return index()(&SequenceIndex::align, query, rows); }
 
  private:
-  /// Returns whether `table` changed.
-  bool fill(std::vector<Bytes>& table, const DataSet& set, const Derivation& derivation,
-            const Keys& some);
+  OnDevice<SequenceIndex>& index();
+  /// Points `table` at the set's data as it is now.
+  void refresh(std::vector<Bytes>& table, const DataSet& set);
+  [[nodiscard]] Keys missing_from(const std::vector<Bytes>& table, const Keys& some) const;
+  void fill(std::vector<Bytes>& table, const DataSet& set, const Derivation& derivation, const Keys& some);
   void check_sizes() const;
 
   const Store& store_;
@@ -45,6 +48,7 @@ class CatalogSections {
   Runtime runtime_;
   std::vector<Bytes> signatures_;  // for each row, or empty until one is needed
   std::vector<Bytes> records_;
+  std::optional<bool> has_all_records_;
   std::optional<OnDevice<SequenceIndex>> index_;
 };
 

@@ -18,7 +18,7 @@
 namespace coverseek {
 namespace {
 
-/// Format 2 added networks. Any other model is still written in format 1.
+/// Format 2 added networks. The papers' models are still written in format 1.
 constexpr std::uint64_t model_format = 2;
 constexpr const char* format_key = "coverseek_format";
 constexpr const char* labelled_key = "cliques.fingerprints";
@@ -183,7 +183,7 @@ void Model::save(const std::filesystem::path& path) const {
   const Parameters& parameters = *parameters_;
   const Provenance& provenance = parameters.provenance;
   Safetensors file;
-  file.metadata = {{format_key, fmt::to_string(parameters.network ? model_format : 1)},
+  file.metadata = {{format_key, fmt::to_string(parameters.recipe.method == "seek" ? model_format : 1)},
                    {"recipe", parameters.recipe.full_text()},
                    {"tracks", fmt::to_string(provenance.tracks)},
                    {"cliques", fmt::to_string(provenance.cliques)},

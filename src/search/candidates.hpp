@@ -3,8 +3,10 @@
 #include <span>
 #include <vector>
 
-#include "align/path.hpp"
+#include "align/explain.hpp"
+#include "backend/backend.hpp"
 #include "catalog/labels.hpp"
+#include "coverseek/search.hpp"
 
 namespace coverseek {
 
@@ -22,6 +24,12 @@ struct Candidates {
   Candidates(const Candidates&) = delete;
 
   [[nodiscard]] std::size_t size() const { return keys.size(); }
+
+  /// The row's label must have been loaded.
+  [[nodiscard]] Match match(const Neighbour& found, std::optional<Alignment> alignment = {}) const {
+    const auto [id, title, artist, album, composer, isrc] = labels[found.row];
+    return {std::string(id), std::string(title), std::string(artist), found.distance, alignment, std::string(album), std::string(composer), std::string(isrc)};
+  }
 
   /// Each list is sorted by `value`. Puts its entries of equal value in the order of their ids, and
   /// keeps the first `k`.

@@ -206,7 +206,6 @@ std::vector<TripletEvaluation> evaluate(const Catalog& catalog, std::span<const 
         evaluations.emplace_back(TripletEvaluation{coverage, queries.size()});
     const auto ranker = Ranker::make(store, system, candidates, runtime);
     auto next = rivals.begin();
-    ranker->begin(0, true);
     ranker->for_each_batch(queries, 2048, "ranking", [&](std::span<const Query> some) {
       std::vector<Head> lists(next, next + std::ssize(some));
       next += std::ssize(some);

@@ -11,22 +11,22 @@ class NetworkRanker final : public Ranker {
   NetworkRanker(const Store& store, const System& system, Keys keys, const Runtime& runtime,
                 KeptData earlier)
       : Ranker(store, system, std::move(keys), runtime, std::move(earlier)) {
-    sections().ensure(candidates.keys, false);
+    index().ensure(candidates.keys, false);
   }
 
   std::size_t begin(std::size_t queries, bool have_chroma) override {
     constexpr double batch_work = 2e12;  // for several seconds on a few cores
-    if (have_chroma && depth_ > 0) sections().ensure(candidates.keys, true);
+    if (have_chroma && depth_ > 0) index().store_records();  // now, to show its progress
     const double work = work_of_section(have_chroma);
     runtime_.context().expect_work(work * static_cast<double>(queries));
     return std::clamp<std::size_t>(static_cast<std::size_t>(batch_work / (work + 1)), 1, 256);
   }
 
-  std::vector<Top> top(std::span<const Query> queries, std::size_t k) override {
+  std::vector<Top> top(std::span<const Query> queries, std::size_t k, std::size_t depth) override {
     std::vector<std::vector<Entry>> lists(queries.size());
     std::vector<Top> tops(queries.size());
     for (std::size_t q = 0; const QuerySections& query : prepare(queries)) {
-      const Ranking ranking = rank(queries[q], query, {.depth = depth_, .k = k});
+      const Ranking ranking = rank(queries[q], query, {.depth = depth, .k = k});
       for (const Ranked& track : ranking.first) lists[q].push_back({track, track.track});
       tops[q++].aligned = ranking.aligned;
     }
@@ -72,11 +72,12 @@ class NetworkRanker final : public Ranker {
       Head& list = lists[q++];
       std::vector<std::uint32_t> rows(list.size());
       std::ranges::transform(list, rows.begin(), &Aligned::row);
+      if (depth_ > 0) index().ensure(to_key_set(picked(candidates.keys, rows)), true);
       align(query, list);
       for (auto entry = list.begin();
            const Ranked& track : rank({}, query, {.watched = rows}).watched) {
         const Standing standing = aligned_standing(track.distance, entry->best,
-                                                   sections().tracks().sections(track.track));
+                                                   index().tracks().sections(track.track));
         entry->merit = depth_ > 0 ? -static_cast<double>(standing) : 0;
         entry++->distance = distance_of(track);
       }
@@ -95,7 +96,7 @@ class NetworkRanker final : public Ranker {
   }
 
   std::vector<QuerySections> prepare(std::span<const Query> queries) {
-    std::vector<QuerySections> prepared = sections_of(queries, depth_ > 0);
+    std::vector<QuerySections> prepared = prepare_queries(queries, depth_ > 0);
     double work = 0;
     for (std::size_t q = 0; q < queries.size(); ++q) {
       if (queries[q].vector != nullptr)
@@ -119,7 +120,14 @@ class NetworkRanker final : public Ranker {
     request.depth = prepared.records.empty() ? 0 : std::min(request.depth, others);
     request.k = std::min(request.k, others);
     runtime_.context().allow_interruption();
-    return sections()(&SequenceIndex::rank, prepared, request);
+    if (request.depth > 0 && !index().store_records()) {
+      // They have to be computed in memory, so only the nearest tracks get theirs.
+      Keys nearest;
+      for (const Ranked& track : index().rank(prepared, {.self = request.self, .k = request.depth}).first)
+        nearest.push_back(candidates.keys[track.track]);
+      index().ensure(to_key_set(std::move(nearest)), true);
+    }
+    return index().rank(prepared, request);
   }
 
   /// Between unit vectors, the Euclidean distance follows from the cosine's.

@@ -1,31 +1,22 @@
 #include "search/passing.hpp"
 
-#include "align/harmony.hpp"
 #include "align/score.hpp"
 
 namespace coverseek {
 namespace {
 
-/// The places in `head` of the tracks that pass, ascending.
-std::vector<std::size_t> passing_places(const Head& head, Chroma query, const Store& store,
-                                        const Keys& keys, std::size_t candidates) {
-  if (head.empty()) return {};
-  const std::size_t query_sections = sections(query).size();
-  const double least = least_cover_score(candidates);
-  const auto passes = [&](std::size_t place, std::size_t track_sections) {
-    return score_of(head[place].best, query_sections, track_sections) >= least;
-  };
-  // More sections only lower a score, so just the few that would pass with one have to be read.
-  std::vector<std::size_t> hopeful;
-  Keys hopeful_keys;
-  for (std::size_t place = 0; place < head.size(); ++place) {
-    if (passes(place, 1)) hopeful_keys.push_back(keys[head[hopeful.emplace_back(place)].row]);
-  }
-  if (hopeful.empty()) return {};
-  const ChromaBatch tracks(store, hopeful_keys);
+/// The first `most` places in `head`, from `first` on, of the tracks that pass.
+std::vector<std::size_t> passing_places(const Head& head, std::size_t first, std::size_t most,
+                                        TimedChroma query, const Store& store, const Keys& keys,
+                                        std::size_t candidates) {
   std::vector<std::size_t> places;
-  for (std::size_t i = 0; i < hopeful.size(); ++i) {
-    if (passes(hopeful[i], sections(tracks.chroma[i]).size())) places.push_back(hopeful[i]);
+  for (std::size_t place = first; place < head.size() && places.size() < most; ++place) {
+    // More sections only lower a score, so just the few that could pass with one are traced.
+    if (score_of(head[place].best, 1, 1) < least_possible_score(candidates)) continue;
+    const ChromaBatch track(store, {&keys[head[place].row], 1});
+    if (explain(query, {track.chroma[0], track.times[0]}, head[place].best, candidates)
+            .alignment.is_cover())
+      places.push_back(place);
   }
   return places;
 }
@@ -43,14 +34,15 @@ std::size_t places_to_rank(Wanted wanted, const System& system, std::size_t dept
   return std::max(wanted.k, wanted.covers_only ? depth : 0) + margin;
 }
 
-bool cut_to_wanted(Top& top, Wanted wanted, Chroma query, const Store& store, const Keys& keys,
+bool cut_to_wanted(Top& top, Wanted wanted, TimedChroma query, const Store& store, const Keys& keys,
                    std::size_t candidates) {
-  std::vector<std::size_t> passing;
-  if (wanted.covers_only || top.head.size() > wanted.k)
-    passing = passing_places(top.head, query, store, keys, candidates);
-  const bool has_more = wanted.covers_only ? passing.size() > wanted.k
-                                           : !passing.empty() && passing.back() >= wanted.k;
-  if (wanted.covers_only) top = {picked(top.head, passing), {}, top.aligned};
+  const auto passing = [&](std::size_t first, std::size_t most) {
+    return passing_places(top.head, first, most, query, store, keys, candidates);
+  };
+  if (wanted.covers_only)
+    top = {picked(top.head, passing(0, std::min(wanted.k, top.head.size()) + 1)), {}, top.aligned};
+  const bool has_more =
+      wanted.covers_only ? top.head.size() > wanted.k : !passing(wanted.k, 1).empty();
   top.head.resize(std::min(top.head.size(), wanted.k));
   top.rest.resize(std::min(top.rest.size(), wanted.k - top.head.size()));
   return has_more;

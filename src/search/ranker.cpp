@@ -43,13 +43,13 @@ void Ranker::for_each_batch(std::span<const Key> keys, std::size_t most, std::st
   }
 }
 
-CatalogSections& Ranker::sections() {
-  if (!sections_) sections_.emplace(store_, network(), candidates.keys, kept, runtime_);
-  return *sections_;
+CatalogIndex& Ranker::index() {
+  if (!index_) index_.emplace(store_, network(), candidates.keys, kept, runtime_);
+  return *index_;
 }
 
-std::vector<QuerySections> Ranker::sections_of(std::span<const Query> queries, bool to_align) {
-  const std::span<const Bytes> stored = sections().tracks().signatures;
+std::vector<QuerySections> Ranker::prepare_queries(std::span<const Query> queries, bool to_align) {
+  const std::span<const Bytes> stored = index().tracks().signatures;
   std::vector<Chroma> tracks;
   std::vector<Bytes> known;
   for (const Query& query : queries) {
@@ -75,10 +75,10 @@ void Ranker::align(const QuerySections& query, Head& list) {
   std::ranges::transform(list, rows.begin(), &Aligned::row);
   std::ranges::sort(rows);
   rows.erase(std::ranges::unique(rows).begin(), rows.end());
-  const std::vector<Outcome> outcomes = sections()(&SequenceIndex::align, query, rows);
+  const std::vector<Outcome> outcomes = index().align(query, rows);
   for (Aligned& entry : list) {
     entry.best = outcomes[position(rows, entry.row)];
-    entry.merit = score_of(entry.best, query.size(), sections().tracks().sections(entry.row));
+    entry.merit = score_of(entry.best, query.size(), index().tracks().sections(entry.row));
   }
 }
 

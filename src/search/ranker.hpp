@@ -17,7 +17,7 @@ namespace coverseek {
 /// A candidate of the head.
 struct Aligned : Neighbour {
   Outcome best;
-  double merit = 0;
+  double merit = 0;  ///< what its ranker orders the head by; more is better
 
   /// The lower one ranks first.
   [[nodiscard]] std::pair<double, double> standing() const { return {-merit, distance}; }
@@ -54,6 +54,8 @@ class Ranker {
 
   /// How many candidates make the head.
   [[nodiscard]] std::size_t depth() const { return depth_; }
+  /// The same, if there were candidates enough.
+  [[nodiscard]] std::size_t asked_depth() const { return system_.settings().rerank; }
 
   /// Picks the device for a job of this many queries, and returns how many to give at a time.
   virtual std::size_t begin(std::size_t queries, bool have_chroma) = 0;
@@ -65,7 +67,9 @@ class Ranker {
 
   // Each query of these has a vector under the system, or can be given one.
 
-  virtual std::vector<Top> top(std::span<const Query> queries, std::size_t k) = 0;
+  /// With a head of `depth` tracks, which is at most `depth()`.
+  virtual std::vector<Top> top(std::span<const Query> queries, std::size_t k, std::size_t depth) = 0;
+  std::vector<Top> top(std::span<const Query> queries, std::size_t k) { return top(queries, k, depth_); }
 
   /// The ranks of each query's covers, ascending from 1. A tie counts against the cover.
   virtual std::vector<Ranks> cover_ranks(std::span<const Query> queries,
@@ -81,7 +85,7 @@ class Ranker {
   Ranker(const Store& store, System system, Keys keys, Runtime runtime, KeptData earlier);
 
   /// Without `to_align`, they get no records. A query with no chroma gets no sections.
-  std::vector<QuerySections> sections_of(std::span<const Query> queries, bool to_align);
+  std::vector<QuerySections> prepare_queries(std::span<const Query> queries, bool to_align);
 
   /// Sets the `best` of each entry, and its score as its `merit`.
   void align(const QuerySections& query, Head& list);
@@ -92,12 +96,12 @@ class Ranker {
   std::size_t depth_;
 
   /// Under the system's network, or else the default one, which then only says how to align.
-  CatalogSections& sections();
+  CatalogIndex& index();
 
  private:
   [[nodiscard]] Model network() const { return system_.has_network() ? system_.model() : Model(); }
 
-  std::optional<CatalogSections> sections_;
+  std::optional<CatalogIndex> index_;
   std::optional<QueryMaker> make_queries_;
 };
 

@@ -254,7 +254,7 @@ class Searcher::State {
       if (!tops[q].head.empty() && tops[q].head[0].best == Outcome())
         notice_if_featureless(targets[q]->query, query, runtime_);
       targets[q]->more_covers =
-          cut_to_wanted(tops[q], wanted, query, store_, keys_, targets[q]->candidates);
+          cut_to_wanted(tops[q], wanted, usable[q].track, store_, keys_, targets[q]->candidates);
     }
     name_matches(tops, targets);
     explain_matches(usable, tops, targets);
@@ -281,15 +281,7 @@ class Searcher::State {
             answers[q]->rerank = tops[q].aligned;
             answers[q]->matches.reserve(tops[q].head.size() + tops[q].rest.size());
             for_each_match(tops[q], [&](const Neighbour& match) {
-              const auto [id, title, artist, album, composer, isrc] = labels[match.row];
-              answers[q]->matches.push_back({std::string(id),
-                                             std::string(title),
-                                             std::string(artist),
-                                             match.distance,
-                                             {},
-                                             std::string(album),
-                                             std::string(composer),
-                                             std::string(isrc)});
+              answers[q]->matches.push_back(ranker_->candidates.match(match));
             });
           }
         });

@@ -78,10 +78,10 @@ std::vector<Query> VectorRanker::with_vectors(std::span<const Query> queries) {
   return complete;
 }
 
-std::vector<Top> VectorRanker::top(std::span<const Query> given, std::size_t k) {
+std::vector<Top> VectorRanker::top(std::span<const Query> given, std::size_t k, std::size_t depth) {
   const std::vector<Query> queries = with_vectors(given);
   std::vector<Top> tops(queries.size());
-  std::vector<Head> first = heads(queries);
+  std::vector<Head> first = heads(queries, depth);
   bool needs_rest = false;
   for (std::size_t q = 0; q < queries.size(); ++q) {
     tops[q].aligned = first[q].size();
@@ -105,9 +105,9 @@ std::vector<Top> VectorRanker::top(std::span<const Query> given, std::size_t k) 
 }
 
 /// In the order of their standing. A query with no chroma gets an empty head.
-std::vector<Head> VectorRanker::heads(std::span<const Query> queries) {
-  if (depth_ == 0) return std::vector<Head>(queries.size());
-  std::vector<Head> lists = shortlists(queries);
+std::vector<Head> VectorRanker::heads(std::span<const Query> queries, std::size_t depth) {
+  if (depth == 0) return std::vector<Head>(queries.size());
+  std::vector<Head> lists = shortlists(queries, depth);
   score(queries, lists);
   runtime_.context().workers().for_each(lists.size(), [&](std::size_t q, std::size_t) {
     std::ranges::sort(lists[q], {}, &Aligned::standing);
@@ -116,15 +116,15 @@ std::vector<Head> VectorRanker::heads(std::span<const Query> queries) {
 }
 
 /// The rows of the heads: those that are nearest to a query in any of its views.
-std::vector<Head> VectorRanker::shortlists(std::span<const Query> queries) {
+std::vector<Head> VectorRanker::shortlists(std::span<const Query> queries, std::size_t depth) {
   std::vector<Head> lists(queries.size());
   std::vector<Query> lookups;
   std::vector<std::size_t> owners;  // the query of each lookup
   std::vector<std::vector<Beat>> views;
   for (std::size_t q = 0; q < queries.size(); ++q) {
     if (queries[q].track.chroma.empty()) continue;
-    if (depth_ == candidates.size()) {
-      for (std::uint32_t row = 0; row < depth_; ++row) {
+    if (depth == candidates.size()) {
+      for (std::uint32_t row = 0; row < depth; ++row) {
         if (candidates.keys[row] != queries[q].self) lists[q].push_back({{0, row}});
       }
       continue;
@@ -142,10 +142,10 @@ std::vector<Head> VectorRanker::shortlists(std::span<const Query> queries) {
   }
 
   auto owner = owners.begin();
-  coverseek::for_each_batch(lookups, 4 * divide_up(batch_pairs, depth_), runtime_,
+  coverseek::for_each_batch(lookups, 4 * divide_up(batch_pairs, depth), runtime_,
                             "finding candidates", [&](auto some) {
-                              for (const auto& nearest : search_.nearest(some, depth_))
-                                merge_nearest(lists[*owner++], nearest, depth_);
+                              for (const auto& nearest : search_.nearest(some, depth))
+                                merge_nearest(lists[*owner++], nearest, depth);
                             });
   return lists;
 }
@@ -157,8 +157,8 @@ void VectorRanker::score(std::span<const Query> given, std::vector<Head>& lists)
     for (const Head& list : lists) {
       for (const Aligned& entry : list) keys.push_back(candidates.keys[entry.row]);
     }
-    if (!keys.empty()) sections().ensure(to_key_set(std::move(keys)), true);
-    const std::vector<QuerySections> prepared = sections_of(queries, true);
+    if (!keys.empty()) index().ensure(to_key_set(std::move(keys)), true);
+    const std::vector<QuerySections> prepared = prepare_queries(queries, true);
     for (std::size_t q = 0; q < queries.size(); ++q) {
       runtime_.context().expect_work(pair_work *
                                      static_cast<double>(prepared[q].size() * lists[q].size()));

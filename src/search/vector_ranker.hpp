@@ -16,7 +16,7 @@ class VectorRanker final : public Ranker {
                KeptData earlier);
 
   std::size_t begin(std::size_t queries, bool have_chroma) override;
-  std::vector<Top> top(std::span<const Query> queries, std::size_t k) override;
+  std::vector<Top> top(std::span<const Query> queries, std::size_t k, std::size_t depth) override;
   /// Past the head nothing is sorted but the covers: one sweep counts the tracks that are no
   /// farther than each.
   std::vector<Ranks> cover_ranks(std::span<const Query> queries,
@@ -27,8 +27,8 @@ class VectorRanker final : public Ranker {
   /// The same queries, each with a vector. Those last until the next call.
   std::vector<Query> with_vectors(std::span<const Query> queries);
   Matrix<float> embed(std::span<const Chroma> tracks);
-  std::vector<Head> heads(std::span<const Query> queries);
-  std::vector<Head> shortlists(std::span<const Query> queries);
+  std::vector<Head> heads(std::span<const Query> queries, std::size_t depth);
+  std::vector<Head> shortlists(std::span<const Query> queries, std::size_t depth);
 
   VectorSearch search_;
   std::optional<TrackEmbedder> embedder_;

@@ -97,7 +97,7 @@ std::vector<Ranks> VectorRanker::cover_ranks(std::span<const Query> given,
     }
   }
   const Workers& workers = runtime_.context().workers();
-  const std::vector<Head> first = heads(queries);
+  const std::vector<Head> first = heads(queries, depth_);
   std::vector<RivalCount> rivals(queries.size());
   workers.for_each(queries.size(), [&](auto q, auto) {
     rivals[q] = {search_, queries[q], relatives[q], first[q]};

@@ -104,9 +104,10 @@ TEST_P(Sequences, AScanOfManyTracksNeedsNoRecords) {
       {random_signature(random), random_signature(random), random_signature(random)}};
   while (tracks.size() < scaled(66'000, 300)) tracks.add({{random_signature(random), {}}});
   const std::uint32_t watched[] = {299, 0};
-  const RankRequest request{.self = 7, .k = 40, .watched = watched};
-  EXPECT_TRUE(backend->sequence_index({tracks.view().signatures})->rank(query, request) ==
-              tracks.rank(query, request));
+  for (const RankRequest& request : {RankRequest{.self = 7, .k = 40, .watched = watched},
+                                     RankRequest{.self = 99, .k = 3, .later_only = true}})
+    EXPECT_TRUE(backend->sequence_index({tracks.view().signatures})->rank(query, request) ==
+                tracks.rank(query, request));
 }
 
 TEST_P(Sequences, TheLongestAndLoudest) {

@@ -48,7 +48,7 @@ inline Signature raised(Signature signature, std::size_t key) {
 /// two views are aligned.
 inline Harmonies made_up_record(Sequence beats, Random& random, double deviation = 900,
                                 std::uint32_t sounding = 300) {
-  SectionHeader header{.repetition_factor = static_cast<float>(random.between(1, 2))};
+  SectionHeader header{.redundancy = static_cast<float>(random.between(1, 2))};
   for (SequenceStatistics& statistics : header.statistics) {
     for (auto& value : statistics.lag_covariance)
       value = static_cast<std::int8_t>(random.below(101));
@@ -114,7 +114,8 @@ class MadeUpTracks {
   [[nodiscard]] Ranking rank(const QuerySections& query, const RankRequest& request) const {
     std::vector<Ranked> all;
     for (std::uint32_t track = 0; track < size(); ++track) {
-      if (track != request.self) all.push_back(meet(query, track, false));
+      if (request.later_only ? track > request.self : track != request.self)
+        all.push_back(meet(query, track, false));
     }
     std::ranges::sort(all, {}, &Ranked::distance);
     Ranking ranking;

@@ -62,9 +62,11 @@ class CpuSequenceIndex final : public SequenceIndex {
 
   Ranking rank(const QuerySections& query, const RankRequest& request) override {
     const std::vector<SectionViews> sections = views_of(query);
-    scan(sections);
+    const std::size_t first = request.later_only ? request.self + 1 : 0;
+    scan(sections, first);
     standings_.resize(tracks_.size());
-    std::ranges::transform(distances_, standings_.begin(), unaligned_standing);
+    const auto later = std::fill_n(standings_.begin(), first, left_out);
+    std::ranges::transform(std::span(distances_).subspan(first), later, unaligned_standing);
     if (request.self != no_track) standings_[request.self] = left_out;
 
     const std::vector<std::uint32_t> nearest = first_tracks(standings_, request.depth);
@@ -108,28 +110,29 @@ class CpuSequenceIndex final : public SequenceIndex {
     return sections;
   }
 
-  /// Sets `distances_`.
-  void scan(std::span<const SectionViews> query) {
+  /// Sets `distances_`, from track `from` on.
+  void scan(std::span<const SectionViews> query, std::size_t from) {
     constexpr std::size_t task_tracks = 96 * tile_rows;
     constexpr std::size_t block_sections = 2 * tile_rows;
     distances_.assign(tracks_.size(), INFINITY);
     // A task takes about as long for any query, but for the tracks' own lengths.
     const std::size_t task = std::max(task_tracks / query.size(), block_sections);
-    workers_.for_each(divide_up(tracks_.size(), task), [&](std::size_t index, std::size_t worker) {
-      SignatureBlock& block = scratch_[worker].block;
-      const std::vector<SectionId> ids = tracks_.sections_of(
-          std::views::iota(index * task, std::min((index + 1) * task, tracks_.size())));
-      for (std::size_t first = 0; first < ids.size(); first += block_sections) {
-        block.load(tracks_,
-                   std::span(ids).subspan(first, std::min(block_sections, ids.size() - first)));
-        for (const SectionViews& section : query) {
-          block.meet(section, [&](std::size_t i, const ViewProducts& pair) {
-            float& least = distances_[ids[first + i].track];
-            least = std::min(least, pair.least_distance());
-          });
-        }
-      }
-    });
+    workers_.for_each(
+        divide_up(tracks_.size() - from, task), [&](std::size_t index, std::size_t worker) {
+          SignatureBlock& block = scratch_[worker].block;
+          const std::vector<SectionId> ids = tracks_.sections_of(std::views::iota(
+              from + index * task, std::min(from + (index + 1) * task, tracks_.size())));
+          for (std::size_t first = 0; first < ids.size(); first += block_sections) {
+            block.load(tracks_,
+                       std::span(ids).subspan(first, std::min(block_sections, ids.size() - first)));
+            for (const SectionViews& section : query) {
+              block.meet(section, [&](std::size_t i, const ViewProducts& pair) {
+                float& least = distances_[ids[first + i].track];
+                least = std::min(least, pair.least_distance());
+              });
+            }
+          }
+        });
   }
 
   std::vector<Outcome> align(const QuerySections& query, std::span<const SectionViews> sections,

@@ -56,10 +56,9 @@ class NetworkEmbedder final : public Embedder {
  public:
   NetworkEmbedder(Device& device, const Network& network)
       : device_(device),
-        budget_(device.claim(tuning::embedder_share)),
+        budget_(device.claim(tuning::embedder_share, tuning::ample_bytes)),
         step_beats_(network.step_beats()),
-        // Buffers grow by an eighth more than they must.
-        most_steps_(std::min(budget_.bytes() / 9 * 8 / step_bytes(network),
+        most_steps_(std::min(budget_.bytes() / grown(step_bytes(network)),
                              tuning::steps_per_multiprocessor * device.multiprocessors())),
         head_(device.upload(network.head.matrix.view(), head_buffer_)),
         ones_(device.upload(std::vector<float>(network_dimensions, 1), ones_buffer_)),

@@ -6,6 +6,7 @@
 #include "backend/cuda/backend.hpp"
 #include "backend/cuda/device_sections.hpp"
 #include "backend/cuda/tuning.hpp"
+#include "base/fail.hpp"
 #include "kernels/sort.hpp"
 #include "kernels/standings.hpp"
 
@@ -18,10 +19,30 @@ constexpr std::size_t pair_bytes =
 
 /// What the arrays of `Standings`, the sort and a list of all sections take. They are not tiled.
 std::size_t untiled_bytes(const TrackSections& tracks) {
-  constexpr std::size_t track_bytes = 7 * sizeof(Standing) + sizeof(Outcome);
+  constexpr std::size_t sort_bytes = 2 * sizeof(std::uint32_t);
+  constexpr std::size_t track_bytes = 3 * sizeof(Standing) + 2 * sizeof(std::uint32_t) + sizeof(Outcome) + sort_bytes;
   std::size_t sections = 0;
   for (std::size_t track = 0; track < tracks.size(); ++track) sections += tracks.sections(track);
   return tracks.size() * track_bytes + sections * sizeof(Listed);
+}
+
+/// More than this would be of no use to the index.
+std::size_t ample_bytes(const TrackSections& tracks) {
+  std::size_t bytes = untiled_bytes(tracks) + 10 * tuning::section_pairs * pair_bytes;
+  for (const auto& table : {tracks.signatures, tracks.records}) {
+    for (const Bytes data : table) bytes += data.size() + data.size() / 32;
+  }
+  return bytes;
+}
+
+/// What a claim leaves for tiles. Throws if they would be so small as to take for ever.
+std::size_t tile_budget(const Claim& claim, std::size_t untiled) {
+  constexpr std::size_t mebibyte = 1 << 20;
+  if (untiled > mebibyte && claim.bytes() < 2 * untiled) {
+    fail<GpuError>("ranking these tracks takes at least {} MiB of the GPU's memory, and {} are left for it",
+                   divide_up(2 * untiled, mebibyte), claim.bytes() / mebibyte);
+  }
+  return claim.bytes() - std::min(claim.bytes(), untiled);
 }
 
 /// A query, as the kernels take it.
@@ -65,10 +86,10 @@ class CudaSequenceIndex final : public SequenceIndex {
  public:
   CudaSequenceIndex(Device& device, TrackSections tracks)
       : device_(device),
-        claim_(device.claim(tuning::sequence_share)),
-        budget_(claim_.bytes() - std::min(claim_.bytes(), untiled_bytes(tracks))),
+        claim_(device.claim(tuning::sequence_share, ample_bytes(tracks))),
+        budget_(tile_budget(claim_, untiled_bytes(tracks))),
         most_pairs_(std::min(fitting(budget_ / 8, pair_bytes), tuning::section_pairs)),
-        sections_(device, tracks, budget_ - std::min(budget_, most_pairs_ * pair_bytes / 8 * 9)),
+        sections_(device, tracks, budget_ - std::min(budget_, grown(most_pairs_ * pair_bytes))),
         query_(device),
         watched_(device) {}
 
@@ -77,7 +98,8 @@ class CudaSequenceIndex final : public SequenceIndex {
     const Standings all = start_standings();
     query_.send(query);
     sections_.for_each_tile([&](auto signatures, auto tracks) {
-      scan_signatures(stream, query_.signatures, signatures, tracks, request.self, all.unaligned);
+      scan_signatures(stream, query_.signatures, signatures, tracks,
+                      {request.later_only ? 0 : request.self, request.self}, all.unaligned);
     });
     stream.copy(all.unaligned, all.current);
     sort(all);

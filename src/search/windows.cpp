@@ -1,0 +1,73 @@
+#include "search/windows.hpp"
+
+#include "align/harmony.hpp"
+#include "align/score.hpp"
+
+namespace coverseek {
+namespace {
+
+struct Window {
+  Span span;
+  /// As many windows of its kind come in six minutes. Each is another try at a match by chance.
+  std::size_t tries;
+};
+
+/// Short windows find an excerpt in a mix. Long ones, and whole songs between pauses, find covers,
+/// which take more beats to prove.
+std::vector<Window> windows_of(TimedChroma recording) {
+  constexpr std::size_t short_beats = 96, long_beats = 320;
+  std::vector<Window> windows;
+  for (const Span music : between_pauses(recording)) {
+    if (music.size() >= fewest_beats && music.size() <= longest_sequence) windows.push_back({music, 1});
+    for (const std::size_t beats : {long_beats, short_beats}) {
+      if (music.size() <= beats) continue;
+      const std::size_t last = music.size() - beats, hops = divide_up(last, beats / 2);
+      for (std::size_t hop = 0; hop <= hops; ++hop) {
+        const std::size_t first = music.first + hop * last / hops;
+        windows.push_back({{first, first + beats}, 1440 / beats});
+      }
+    }
+  }
+  return windows;
+}
+
+}  // namespace
+
+std::vector<Hit> hits_in(TimedChroma recording, Key self, Ranker& ranker, const Store& store, const Runtime& runtime) {
+  constexpr std::size_t matches_of_window = 4;
+  const std::vector<Window> windows = windows_of(recording);
+  const std::size_t depth = std::min(ranker.depth(), std::max<std::size_t>(ranker.asked_depth() / 5, 1000));
+  std::vector<Hit> hits;
+  for_each_batch(windows, std::min<std::size_t>(ranker.begin(windows.size(), true), 32), runtime, "scanning", [&](auto some) {
+    std::vector<Query> queries;
+    for (const Window& window : some)
+      queries.push_back({self, {recording.chroma.subspan(window.span.first, window.span.size()), {}}});
+    struct Hopeful {
+      Aligned match;
+      std::size_t window;
+      std::size_t tries;
+    };
+    std::vector<Hopeful> hopeful;
+    Keys keys;
+    for (std::size_t w = 0; const Top& top : ranker.top(queries, matches_of_window, depth)) {
+      const std::size_t tries = some[w].tries * ranker.candidates.size();
+      for (const Aligned& match : top.head) {
+        if (score_of(match.best, 1, 1) < least_cover_score(tries)) continue;
+        hopeful.push_back({match, w, tries});
+        keys.push_back(ranker.candidates.keys[match.row]);
+      }
+      ++w;
+    }
+    const ChromaBatch tracks(store, keys);
+    std::vector<Hit> found(hopeful.size());
+    runtime.context().workers().for_each(found.size(), [&](std::size_t i, std::size_t) {
+      const auto& [match, window, tries] = hopeful[i];
+      const Comparison comparison = explain(recording, {tracks.chroma[i], tracks.times[i]}, match.best, tries, queries[window].track.chroma);
+      found[i] = {match.row, comparison.alignment, tracks.chroma[i].size(), match.distance};
+    });
+    std::ranges::copy_if(found, std::back_inserter(hits), [](const Hit& hit) { return hit.alignment.is_cover(); });
+  });
+  return hits;
+}
+
+}  // namespace coverseek
