@@ -46,7 +46,9 @@ add_executable(coverseek-tests
   input/reader_pool_test.cpp
   model/model_test.cpp
   search/evaluate_test.cpp
+  search/group_test.cpp
   search/rerank_test.cpp
+  search/scan_test.cpp
   search/search_test.cpp
   train/train_test.cpp)
 target_compile_options(coverseek-tests PRIVATE -Wno-sign-compare)

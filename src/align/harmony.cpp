@@ -102,20 +102,22 @@ SequenceStatistics statistics_of(Sequence beats) {
   return statistics;
 }
 
-/// The sum of the squared autocorrelations at all lags up to 64 bars, both ways. It is 1 if no beat
-/// is like another, about 5 for a song, and tens for a loop of any period.
-float redundancy_of(const std::vector<Harmony>& beats) {
-  constexpr std::size_t longest_lag = 256;
+/// Sets the header's measures of repetition, from the autocorrelation at each lag up to 64 bars.
+void measure_repetition(const std::vector<Harmony>& beats, SectionHeader& header) {
+  constexpr std::size_t shortest_loop = 4, longest_lag = 256;
   const std::span<const std::int8_t> bytes = values_in<std::int8_t>(bytes_of(beats));
   const std::vector<std::int16_t> bins(bytes.begin(), bytes.end());  // int16 multiplies faster
   const auto product = [&](std::size_t lag) {
     const auto later = std::span(bins).subspan(lag * pitch_classes);
-    return static_cast<double>(std::inner_product(later.begin(), later.end(), bins.begin(), 0));
+    return static_cast<float>(std::inner_product(later.begin(), later.end(), bins.begin(), 0));
   };
-  double sum = 0;
-  for (std::size_t lag = 1; lag <= std::min(longest_lag, beats.size() - 1); ++lag)
-    sum += std::pow(product(lag), 2);
-  return static_cast<float>(1 + 2 * sum / std::pow(product(0), 2));
+  const float energy = product(0);
+  header.redundancy = 1;
+  for (std::size_t lag = 1; lag <= std::min(longest_lag, beats.size() - 1); ++lag) {
+    const float correlation = product(lag) / energy;
+    header.redundancy += 2 * correlation * correlation;
+    if (lag >= shortest_loop) header.looping = std::max(header.looping, correlation);
+  }
 }
 
 }  // namespace
@@ -145,8 +147,8 @@ std::vector<Harmony> record_of(Chroma section) {
 
   const std::vector<Harmony> beats =
       quantized(whitened(without_slow_part(frames) * is_sounding.asDiagonal()), sounding);
-  const SectionHeader header{{statistics_of(beats), statistics_of(at_half_tempo(beats))},
-                             redundancy_of(beats)};
+  SectionHeader header{{statistics_of(beats), statistics_of(at_half_tempo(beats))}};
+  measure_repetition(beats, header);
   std::memcpy(record.data(), &header, sizeof header);
   std::ranges::copy(beats, &record[header_beats]);
   return record;

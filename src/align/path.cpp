@@ -70,7 +70,7 @@ struct Meeting {
     int product = 0;
     for (std::size_t p = 0; p < pitch_classes; ++p)
       product += x[p] * y[(p + job.key) % pitch_classes];
-    return {{a.beat(cell[0]), b.beat(cell[1])}, run_beats * product / deviation};
+    return {{a.beat(cell[0]), b.beat(cell[1])}, product / deviation * run_beats};
   }
 
   Piece a;
@@ -108,13 +108,17 @@ std::vector<Cell> trace(const Matrix<std::int16_t>& table, int penalty) {
   return path;
 }
 
-/// The likeness that a step must reach to count for a path like this one. Chance keeps a path going
-/// at about 1.3, which is far below a copy's 5 to 8, but not below much of a cover's.
+/// The likeness that steps must reach, on the whole, to count for a path like this one. Chance can
+/// keep a path going at about 1.5. That is far below a copy's 5 to 8, but not below much of a weak
+/// cover's. So the bar follows the path's best eight bars.
 double bar_for(std::span<const PathStep> steps) {
-  double sum = 0;
-  for (const PathStep& step : steps) sum += step.likeness;
-  const double mean = sum / static_cast<double>(steps.size());
-  return std::clamp(0.75 * (mean - 1.5), 0.25, 2.5);
+  const std::size_t length = std::min<std::size_t>(steps.size(), 32);
+  double sum = 0, best = 0;
+  for (std::size_t n = 0; n < steps.size(); ++n) {
+    sum += steps[n].likeness - (n >= length ? steps[n - length].likeness : 0);
+    best = std::max(best, sum);
+  }
+  return std::clamp(0.45 * best / static_cast<double>(length) - 0.8, 0.25, 2.75);
 }
 
 /// The best path that starts at the pieces' first places and stays near their diagonal, without
@@ -177,16 +181,16 @@ void extend(std::vector<PathStep>& steps, Chroma a, Chroma b, const Hypothesis& 
   }
 }
 
-/// Drops the steps at the end that do not reach the bar on the whole.
-void trim_end(std::vector<PathStep>& steps, double bar) {
-  constexpr std::size_t most = 192;
-  double loss = 0, worst = 0;
-  std::size_t keep = steps.size();
-  for (std::size_t n = steps.size(); n > 1 && steps.size() - n < most; --n) {
-    loss += bar - steps[n - 1].likeness;
-    if (loss > worst) std::tie(worst, keep) = std::pair(loss, n - 1);
+/// The consecutive steps that pass the bar by most in all.
+std::vector<PathStep> best_part(std::span<const PathStep> steps, double bar) {
+  std::span<const PathStep> part = steps;
+  double sum = 0, best = 0;
+  for (std::size_t first = 0, n = 0; n < steps.size(); ++n) {
+    sum += steps[n].likeness - bar;
+    if (sum > best) std::tie(best, part) = std::pair(sum, steps.subspan(first, n + 1 - first));
+    if (sum < 0) std::tie(sum, first) = std::pair(0, n + 1);
   }
-  steps.resize(keep);
+  return {part.begin(), part.end()};
 }
 
 }  // namespace
@@ -203,8 +207,8 @@ Path trace_path(Chroma a, Chroma section_a, Chroma b, Chroma section_b,
     steps.push_back(meeting.step(cell));
 
   const double bar = bar_for(steps);
+  steps = best_part(steps, bar);
   for (const bool backwards : {false, true}) {
-    trim_end(steps, bar);
     if (beyond) extend(steps, a, b, hypothesis, backwards, std::max(bar, 1.25));
     std::ranges::reverse(steps);
   }

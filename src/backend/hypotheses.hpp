@@ -157,16 +157,19 @@ COVERSEEK_PORTABLE void for_nearest_views(const ViewProducts& pair, unsigned cou
 /// fits the constants, so that each unit of strength is ten times as rare as the one before.
 COVERSEEK_PORTABLE float null_scale(const SectionHeader& a, const SectionHeader& b,
                                     const Hypothesis& hypothesis) {
-  constexpr float constant = -3.1F, by_cells = 0.25F, by_length = 0.25F, by_redundancy = 0.25F;
+  constexpr float constant = -2.777F, by_cells = 0.239F, by_length = 0.306F, by_redundancy = 0.185F;
+  // Two loops that match once by chance match to the end. Real tracks have too few to fit this on.
+  const float both_loop = 3 * fmaxf(fminf(a.looping, b.looping) - 0.3F, 0);
   const float cells = static_cast<float>(a.statistics[hypothesis.halves_a()].sounding) *
                       static_cast<float>(b.statistics[hypothesis.halves_b()].sounding);
-  return rough_exp2(constant + by_cells * rough_log2(cells) +
+  return rough_exp2(constant + both_loop + by_cells * rough_log2(cells) +
                     by_length * rough_log2(static_cast<float>(shorter_of(a, b)) + 200) +
                     by_redundancy * rough_log2(a.redundancy * b.redundancy));
 }
 
 /// The standard deviation of the runs in a hypothesis's table.
-COVERSEEK_PORTABLE double run_deviation(const SectionHeader& a, const SectionHeader& b, const Hypothesis& hypothesis) {
+COVERSEEK_PORTABLE double run_deviation(const SectionHeader& a, const SectionHeader& b,
+                                        const Hypothesis& hypothesis) {
   // It is about 2,500 in music, and 2,000 in white noise.
   constexpr double least_variance = 3e5;
   constexpr double most_variance = 6e8;  // for the bar to fit 16 bits
@@ -223,8 +226,7 @@ COVERSEEK_PORTABLE Standing aligned_standing(float distance, Outcome best, std::
   constexpr float network_weight = 4;
   constexpr float offset = 16;  // keeps the merit positive
   const float log10_sections = 0.301F * rough_log2(static_cast<float>(sections));
-  const float merit = offset + best.strength() - log10_sections -
-                      network_weight * distance;
+  const float merit = offset + best.strength() - log10_sections - network_weight * distance;
   return first_unaligned - 1 - bits_of(merit);
 }
 

@@ -41,9 +41,12 @@ struct SequenceStatistics {
 /// A section's *record* is this, and then its beats.
 struct SectionHeader {
   SequenceStatistics statistics[2];  ///< at its own tempo, and at half of it
-  /// How much it repeats itself, from 1 up. A coincidence in it counts about that many times.
+  /// The sum of its squared autocorrelations at all lags, both ways: 1 if no beat is like another,
+  /// and about 5 for a song. A coincidence in it counts about that many times.
   float redundancy;
-  std::uint32_t padding;
+  /// Its highest autocorrelation at a lag of a bar or more: about 0.25 for a song, and up to 1 for
+  /// a loop of any period.
+  float looping;
 };
 
 /// A header takes the room of this many beats.

@@ -8,7 +8,7 @@ namespace coverseek {
 namespace {
 
 /// The number is raised whenever records change, so that stored ones are made again.
-const DataSet harmony_set{"harmonies-2", "harmonies", sizeof(Harmony), false, "|i1", true};
+const DataSet harmony_set{"harmonies-3", "harmonies", sizeof(Harmony), false, "|i1", true};
 
 }  // namespace
 
@@ -26,8 +26,8 @@ Derivation harmonies(const Runtime& runtime) {
   return {{harmony_set}, 0, 4096, compute, "preparing harmonies"};
 }
 
-CatalogIndex::CatalogIndex(const Store& store, Model network, const Keys& keys,
-                                 KeptData& kept, Runtime runtime)
+CatalogIndex::CatalogIndex(const Store& store, Model network, const Keys& keys, KeptData& kept,
+                           Runtime runtime)
     : store_(store),
       network_(std::move(network)),
       keys_(keys),
@@ -73,7 +73,8 @@ Keys CatalogIndex::missing_from(const std::vector<Bytes>& table, const Keys& som
   return missing.empty() ? missing : difference(missing, keys_without_chroma(store_));
 }
 
-void CatalogIndex::fill(std::vector<Bytes>& table, const DataSet& set, const Derivation& derivation, const Keys& some) {
+void CatalogIndex::fill(std::vector<Bytes>& table, const DataSet& set, const Derivation& derivation,
+                        const Keys& some) {
   if (table.empty()) refresh(table, set);
   const Keys missing = missing_from(table, some);
   if (missing.empty()) return;

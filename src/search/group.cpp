@@ -58,7 +58,8 @@ struct Scored {
 /// The tracks are numbered in the order of their ids.
 class Grouper {
  public:
-  Grouper(const Store& store, const Model& model, const GroupOptions& options, const Runtime& runtime)
+  Grouper(const Store& store, const Model& model, const GroupOptions& options,
+          const Runtime& runtime)
       : store_(store),
         model_(model),
         runtime_(runtime),
@@ -66,13 +67,14 @@ class Grouper {
         labels_(store, ascending_),
         rows_(labels_.rows_by_id()),
         keys_(picked(ascending_, rows_)),
-        depth_(options.rerank.value_or(std::max<std::size_t>(20'000'000 / (keys_.size() + 1), 200))),
+        depth_(
+            options.rerank.value_or(std::max<std::size_t>(20'000'000 / (keys_.size() + 1), 200))),
         backgrounds_(keys_.size()) {}
 
   Grouping run() {
     Grouping grouping{.tracks = keys_.size()};
     if (keys_.size() > 1) {
-      const std::vector<Pair> pairs = judge(align_all(grouping.pairs));
+      const std::vector<TrackPair> pairs = judge(align_all(grouping.pairs));
       grouping.works = works_of(partition(keys_.size(), pairs), pairs);
     }
     grouping.device = runtime_.device();
@@ -87,26 +89,34 @@ class Grouper {
     KeptData data;
     CatalogIndex stored(store_, model_, ascending_, data, runtime_);
     stored.ensure(ascending_, true);
-    const std::vector<Bytes> signatures = picked(stored.tracks().signatures, rows_), records = picked(stored.tracks().records, rows_);
+    const std::vector<Bytes> signatures = picked(stored.tracks().signatures, rows_),
+                             records = picked(stored.tracks().records, rows_);
     const TrackSections tracks{signatures, records};
     OnDevice<SequenceIndex> index(runtime_, [&](Backend& on) { return on.sequence_index(tracks); });
     QueryMaker make_queries(model_, runtime_);
 
     const std::size_t count = keys_.size(), depth = std::min(depth_, count);
     const auto scan_work = static_cast<double>(count * view_count * network_dimensions);
-    runtime_.context().expect_work(static_cast<double>(count) / 2 * (scan_work + pair_work * static_cast<double>(depth)));
+    runtime_.context().expect_work(static_cast<double>(count) / 2 *
+                                   (scan_work + pair_work * static_cast<double>(depth)));
     std::vector<Scored> found;
     const Progress progress(runtime_, "aligning", count * count);  // the later queries are quicker
-    for (std::uint32_t a = 0; a + 1 < count; progress.reach(count * count - (count - a) * (count - a))) {
-      const ChromaBatch batch(store_, std::span(keys_).subspan(a, std::min<std::size_t>(64, count - 1 - a)), 1 << 18);
-      for (const QuerySections& query : make_queries(batch.chroma, std::span(signatures).subspan(a), true)) {
+    for (std::uint32_t a = 0; a + 1 < count;
+         progress.reach(count * count - (count - a) * (count - a))) {
+      const ChromaBatch batch(
+          store_, std::span(keys_).subspan(a, std::min<std::size_t>(64, count - 1 - a)), 1 << 18);
+      for (const QuerySections& query :
+           make_queries(batch.chroma, std::span(signatures).subspan(a), true)) {
         const std::size_t later = count - 1 - a;
         // A few at least, since copies tend to have neighbouring ids.
-        const std::size_t own = std::min(later, std::max(divide_up(depth * later, count), std::min<std::size_t>(depth, 8)));
-        const Ranking ranking = index(&SequenceIndex::rank, query, RankRequest{a, own, std::min(own, kept), {}, true});
+        const std::size_t own = std::min(
+            later, std::max(divide_up(depth * later, count), std::min<std::size_t>(depth, 8)));
+        const Ranking ranking =
+            index(&SequenceIndex::rank, query, RankRequest{a, own, std::min(own, kept), {}, true});
         aligned += ranking.aligned;
         // Identical tracks all tie. A few of them are enough to connect them all.
-        for (const Ranked& match : std::span(ranking.first).first(std::min(ranking.first.size(), kept))) {
+        for (const Ranked& match :
+             std::span(ranking.first).first(std::min(ranking.first.size(), kept))) {
           const double score = score_of(match.best, query.size(), tracks.sections(match.track));
           for (const std::uint32_t track : {a, match.track}) backgrounds_.add(track, score);
           if (score >= least_support) found.push_back({a, match.track, match.best, score});
@@ -119,36 +129,42 @@ class Grouper {
   }
 
   /// Traces the pairs that score enough to be links.
-  std::vector<Pair> judge(const std::vector<Scored>& scored) const {
-    std::vector<Pair> pairs(scored.size());
+  std::vector<TrackPair> judge(const std::vector<Scored>& scored) const {
+    std::vector<TrackPair> pairs(scored.size());
     for_each_batch(scored, 1024, runtime_, "tracing matches", [&](auto some) {
       Keys keys;
       for (const Scored& pair : some) keys.insert(keys.end(), {keys_[pair.a], keys_[pair.b]});
       const ChromaBatch tracks(store_, keys);
       runtime_.context().workers().for_each(some.size(), [&](std::size_t i, std::size_t) {
-        const auto track = [&](std::size_t n) { return TimedChroma{tracks.chroma[n], tracks.times[n]}; };
+        const auto track = [&](std::size_t n) {
+          return TimedChroma{tracks.chroma[n], tracks.times[n]};
+        };
         pairs[&some[i] - scored.data()] = judge(some[i], track(2 * i), track(2 * i + 1));
       });
     });
     return pairs;
   }
 
-  [[nodiscard]] Pair judge(const Scored& scored, TimedChroma a, TimedChroma b) const {
-    using enum Pair::Strength;
-    Pair pair{scored.a, scored.b, support, {.score = scored.score}};
+  [[nodiscard]] TrackPair judge(const Scored& scored, TimedChroma a, TimedChroma b) const {
+    using enum TrackPair::Strength;
+    TrackPair pair{scored.a, scored.b, support, {.score = scored.score}};
     const double least = backgrounds_.least_link(scored.a, scored.b);
     if (scored.score < least) return pair;
     pair.alignment = explain(a, b, scored.best, 1).alignment;
     if (!pair.alignment.is_cover()) return pair;
 
     const auto share = [](TimedChroma track, const Stretch& part) {
-      return static_cast<double>(part.end_beat - part.first_beat) / static_cast<double>(without_silence(track.chroma).size());
+      return static_cast<double>(part.end_beat - part.first_beat) /
+             static_cast<double>(without_silence(track.chroma).size());
     };
     const double of_a = share(a, pair.alignment.a), of_b = share(b, pair.alignment.b);
     // A concert or a mix is no version of the songs in it.
-    if ((a.chroma.size() > longest_sequence && of_a < 1.0 / 3) || (b.chroma.size() > longest_sequence && of_b < 1.0 / 3)) return pair;
+    if ((a.chroma.size() > longest_sequence && of_a < 1.0 / 3) ||
+        (b.chroma.size() > longest_sequence && of_b < 1.0 / 3))
+      return pair;
     // Nor is a medley a copy of them, though a short clip is one of its song.
-    const bool is_clip = std::min(a.chroma.size(), b.chroma.size()) < 128 && std::max(of_a, of_b) > 0.75;
+    const bool is_clip =
+        std::min(a.chroma.size(), b.chroma.size()) < 128 && std::max(of_a, of_b) > 0.75;
     const bool is_whole = std::min(of_a, of_b) > 0.6;
     if (pair.alignment.verdict == Verdict::copy && (is_whole || is_clip)) {
       pair.strength = copy;
@@ -158,7 +174,8 @@ class Grouper {
     return pair;
   }
 
-  [[nodiscard]] std::vector<Work> works_of(const Partition& parts, std::span<const Pair> pairs) const {
+  [[nodiscard]] std::vector<Work> works_of(const Partition& parts,
+                                           std::span<const TrackPair> pairs) const {
     std::map<std::uint32_t, std::vector<std::size_t>> joins;  // of each work
     for (const std::size_t join : parts.joins) joins[parts.works[pairs[join].a]].push_back(join);
     std::vector<const std::vector<std::size_t>*> order;
@@ -168,18 +185,23 @@ class Grouper {
     std::vector<Work> works;
     std::size_t recordings = 0;
     for (const auto* own : order) {
-      std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> places;  // by recording and track
-      const auto place = [&](std::uint32_t track) -> std::size_t& { return places[{parts.recordings[track], track}]; };
+      std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t>
+          places;  // by recording and track
+      const auto place = [&](std::uint32_t track) -> std::size_t& {
+        return places[{parts.recordings[track], track}];
+      };
       for (const std::size_t join : *own) place(pairs[join].a) = place(pairs[join].b) = 0;
       Work& work = works.emplace_back();
       for (auto& [member, index] : places) {
         const auto [recording, track] = member;
         const TrackLabels::Label label = labels_[rows_[track]];
         index = work.tracks.size();
-        work.tracks.push_back({std::string(label.id), std::string(label.title), std::string(label.artist),
+        work.tracks.push_back({std::string(label.id), std::string(label.title),
+                               std::string(label.artist),
                                track == recording ? ++recordings : recordings});
       }
-      for (const std::size_t join : *own) work.links.push_back({place(pairs[join].a), place(pairs[join].b), pairs[join].alignment});
+      for (const std::size_t join : *own)
+        work.links.push_back({place(pairs[join].a), place(pairs[join].b), pairs[join].alignment});
     }
     return works;
   }
@@ -206,9 +228,13 @@ Cliques Grouping::cliques() const {
   return all;
 }
 
-Grouping group(const Catalog& catalog, const Model& model, const GroupOptions& options, const Runtime& runtime) {
-  if (!model.recipe().network) fail<UsageError>("grouping needs a network, such as the default model, and '{}' is none", model.name());
-  if (options.rerank == 0) fail<UsageError>("grouping aligns, but rerank is 0; set it to a number of tracks, or all");
+Grouping group(const Catalog& catalog, const Model& model, const GroupOptions& options,
+               const Runtime& runtime) {
+  if (!model.recipe().network)
+    fail<UsageError>("grouping needs a network, such as the default model, and '{}' is none",
+                     model.name());
+  if (options.rerank == 0)
+    fail<UsageError>("grouping aligns, but rerank is 0; set it to a number of tracks, or all");
   if (options.only) find_listed(catalog.store(), *options.only, "tracks of --only", runtime);
   return Grouper(catalog.store(), model, options, runtime).run();
 }

@@ -1,7 +1,5 @@
 #include "coverseek/scan.hpp"
 
-#include <map>
-
 #include "base/fail.hpp"
 #include "chroma/beats.hpp"
 #include "index/track_vectors.hpp"
@@ -15,10 +13,15 @@ namespace {
 
 class Scanner {
  public:
-  Scanner(const Catalog& catalog, const System& system, const ScanOptions& options, const Runtime& runtime)
+  Scanner(const Catalog& catalog, const System& system, const ScanOptions& options,
+          const Runtime& runtime)
       : store_(catalog.store()), runtime_(runtime) {
-    if (system.is_imported()) fail<UsageError>("a scan embeds parts of the recording, which the imported vectors '{}' cannot", system.name());
-    if (system.settings().rerank == 0) fail<UsageError>("a scan aligns, but rerank is 0; set it to a number of tracks, or all");
+    if (system.is_imported())
+      fail<UsageError>(
+          "a scan embeds parts of the recording, which the imported vectors '{}' cannot",
+          system.name());
+    if (system.settings().rerank == 0)
+      fail<UsageError>("a scan aligns, but rerank is 0; set it to a number of tracks, or all");
     if (options.only) find_listed(store_, *options.only, "tracks of --only", runtime);
     Keys keys = tracks_with_vectors(store_, system, options.only);
     if (keys.empty()) runtime.notice("the catalog has no track to find");
@@ -35,42 +38,26 @@ class Scanner {
       about(track.id, [&] { check_beat_count(track.chroma.size()); });
       const TimedChroma recording{track.chroma, track.times};
       list.whole = recording.stretch(0, track.chroma.size());
-      const auto hits = hits_in(recording, self, *ranker_, store_, runtime_);
-      for (const auto& [span, hit] : performances(recording, hits, std::bind_front(&Scanner::same_work, this)))
-        list.segments.push_back({recording.stretch(span.first, span.end), hit ? std::optional(match_of(*hit)) : std::nullopt});
+      list.segments = segments_of(recording, self, *ranker_, store_, runtime_);
     }
     list.device = runtime_.device();
     return list;
   }
 
  private:
-  bool same_work(std::uint32_t a, std::uint32_t b) {
-    const auto [known, is_new] = same_work_.try_emplace({a, b});
-    if (is_new) {
-      const ChromaBatch two(store_, picked(ranker_->candidates.keys, std::array{a, b}));
-      known->second = verdict_on(two.chroma[0], two.chroma[1], runtime_) != Verdict::none;
-    }
-    return known->second;
-  }
-
-  [[nodiscard]] Match match_of(const Hit& hit) const {
-    ranker_->candidates.labels.load({&hit.track, 1});
-    return ranker_->candidates.match({hit.distance, hit.track}, hit.alignment);
-  }
-
   const Store& store_;
   const Runtime& runtime_;
   std::unique_ptr<Ranker> ranker_;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, bool> same_work_;
 };
 
 }  // namespace
 
-void scan_files(const Catalog& catalog, const System& system, const Paths& inputs, const SetListSink& sink,
-                const ScanOptions& options, const Runtime& runtime) {
+void scan_files(const Catalog& catalog, const System& system, const Paths& inputs,
+                const SetListSink& sink, const ScanOptions& options, const Runtime& runtime) {
   const Feature feature = feature_of_catalog(catalog.store());
   const Discovery found = discover(inputs, feature, runtime);
-  if (found.files.empty() && found.skipped.empty()) fail("there are no track files among the recordings");
+  if (found.files.empty() && found.skipped.empty())
+    fail("there are no track files among the recordings");
   Scanner scan(catalog, system, options, runtime);
   for (const auto& [input, reason] : found.skipped) sink(scan({.id = input}, reason));
   read_files(found.files, {feature}, runtime, [&](std::size_t file, Message&& message) {
@@ -80,8 +67,9 @@ void scan_files(const Catalog& catalog, const System& system, const Paths& input
   });
 }
 
-std::vector<SetList> scan_tracks(const Catalog& catalog, const System& system, std::span<const Track> recordings,
-                                 const ScanOptions& options, const Runtime& runtime) {
+std::vector<SetList> scan_tracks(const Catalog& catalog, const System& system,
+                                 std::span<const Track> recordings, const ScanOptions& options,
+                                 const Runtime& runtime) {
   Scanner scan(catalog, system, options, runtime);
   std::vector<SetList> lists;
   for (const Track& recording : recordings) lists.push_back(scan(recording));

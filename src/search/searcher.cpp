@@ -6,7 +6,7 @@
 #include "input/reader_pool.hpp"
 #include "search/named.hpp"
 #include "search/passing.hpp"
-#include "search/ranker.hpp"
+#include "search/windows.hpp"
 
 namespace coverseek {
 
@@ -258,6 +258,12 @@ class Searcher::State {
     }
     name_matches(tops, targets);
     explain_matches(usable, tops, targets);
+    // A section of a long query may hold parts of several songs, which only a scan tells apart.
+    for (std::size_t q = 0; q < usable.size() && !system_.is_imported(); ++q) {
+      if (tops[q].aligned == 0 || usable[q].track.chroma.size() <= longest_sequence) continue;
+      add_played(segments_of(usable[q].track, usable[q].self, ranker(), store_, runtime_), wanted.k,
+                 *targets[q]);
+    }
     for (const Answer* complete : targets) notice_if_gone(*complete);
     for (const std::string device = runtime_.device(); Answer & complete : answers)
       complete.device = device;

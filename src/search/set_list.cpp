@@ -14,7 +14,8 @@ Span span_of(const Stretch& stretch) { return {stretch.first_beat, stretch.end_b
 
 /// The most beats of the recording that one performance of the hit's track is likely to take.
 std::size_t longest_for(const Hit& hit) {
-  const double pace = static_cast<double>(span_of(hit.alignment.a).size()) / static_cast<double>(span_of(hit.alignment.b).size());
+  const double pace = static_cast<double>(span_of(hit.alignment.a).size()) /
+                      static_cast<double>(span_of(hit.alignment.b).size());
   return static_cast<std::size_t>(longest_version * pace * static_cast<double>(hit.track_beats));
 }
 
@@ -31,6 +32,8 @@ class SetListBuilder {
     for (Performance& known : found_) {
       if (!continues(known, hit)) continue;
       known.span = known.span.hull(span).common(room_around(known));
+      if (known.hit && known.hit->track == hit.track)
+        known.hit->alignment.score = std::max(known.hit->alignment.score, hit.alignment.score);
       return;
     }
     Span free = span;
@@ -80,17 +83,22 @@ class SetListBuilder {
   [[nodiscard]] bool continues(const Performance& known, const Hit& hit) const {
     const Hit& best = *known.hit;  // NOLINT(bugprone-unchecked-optional-access): all found have one
     const Span span = span_of(hit.alignment.a);
-    const bool touches = span.common(known.span).size() > 0 || music_around(span).common(music_around(known.span)).size() > 0;
+    const bool touches = span.common(known.span).size() > 0 ||
+                         music_around(span).common(music_around(known.span)).size() > 0;
     if (!touches || span.common(room_around(known)).size() == 0) return false;
     if (best.alignment.verdict == Verdict::copy) {
       // A recording that plays again starts again. Its own other verses, or another version, say
       // nothing of where it plays.
-      const auto start = [](const Alignment& at) { return std::isnan(at.a.start + at.b.start) ? NAN : at.a.start - at.b.start * at.tempo_ratio; };
-      return hit.track == best.track && hit.alignment.verdict == Verdict::copy && std::abs(start(hit.alignment) - start(best.alignment)) < 5;
+      const auto start = [](const Alignment& at) {
+        return std::isnan(at.a.start + at.b.start) ? NAN : at.a.start - at.b.start * at.tempo_ratio;
+      };
+      return hit.track == best.track && hit.alignment.verdict == Verdict::copy &&
+             std::abs(start(hit.alignment) - start(best.alignment)) < 5;
     }
     const Span both = known.span.hull(span);
     if (both.size() == known.span.size()) return true;
-    return both.size() <= longest_for(best) && (hit.track == best.track || same_work_(hit.track, best.track));
+    return both.size() <= longest_for(best) &&
+           (hit.track == best.track || same_work_(hit.track, best.track));
   }
 
   /// A cover's introduction and ending seldom align, but in a concert the pauses show them.
@@ -99,9 +107,11 @@ class SetListBuilder {
     const Span music = music_around(known.span), room = room_around(known);
     constexpr std::size_t copy_slack = 16;  // for a quiet opening, or a fade
     const auto may_add = [&](std::size_t beats) {
-      return hit.alignment.verdict == Verdict::copy ? beats <= copy_slack : known.span.size() + beats <= longest_for(hit);
+      return hit.alignment.verdict == Verdict::copy ? beats <= copy_slack
+                                                    : known.span.size() + beats <= longest_for(hit);
     };
-    if (music.first >= room.first && may_add(known.span.first - music.first)) known.span.first = music.first;
+    if (music.first >= room.first && may_add(known.span.first - music.first))
+      known.span.first = music.first;
     if (music.end <= room.end && may_add(music.end - known.span.end)) known.span.end = music.end;
   }
 
@@ -132,14 +142,16 @@ std::vector<Span> between_pauses(TimedChroma recording) {
     run = contrast(recording.chroma[beat].data()).sounds ? run + 1 : 0;
     if (run < shortest_music) continue;
     const std::size_t first = beat + 1 - shortest_music;
-    if (music.empty() || seconds(first) - seconds(music.back().end) >= shortest_pause) music.push_back({first});
+    if (music.empty() || seconds(first) - seconds(music.back().end) >= shortest_pause)
+      music.push_back({first});
     music.back().end = beat + 1;
   }
   return music;
 }
 
-std::vector<Performance> performances(TimedChroma recording, std::vector<Hit> hits,
-                                      const std::function<bool(std::uint32_t, std::uint32_t)>& same_work) {
+std::vector<Performance> performances(
+    TimedChroma recording, std::vector<Hit> hits,
+    const std::function<bool(std::uint32_t, std::uint32_t)>& same_work) {
   std::ranges::stable_sort(hits, std::greater(), [](const Hit& hit) {
     const bool is_copy = hit.alignment.verdict == Verdict::copy;
     return std::tuple(is_copy, is_copy ? span_of(hit.alignment.a).size() : 0, hit.alignment.score);

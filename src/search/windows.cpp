@@ -1,5 +1,7 @@
 #include "search/windows.hpp"
 
+#include <map>
+
 #include "align/harmony.hpp"
 #include "align/score.hpp"
 
@@ -18,7 +20,8 @@ std::vector<Window> windows_of(TimedChroma recording) {
   constexpr std::size_t short_beats = 96, long_beats = 320;
   std::vector<Window> windows;
   for (const Span music : between_pauses(recording)) {
-    if (music.size() >= fewest_beats && music.size() <= longest_sequence) windows.push_back({music, 1});
+    if (music.size() >= fewest_beats && music.size() <= longest_sequence)
+      windows.push_back({music, 1});
     for (const std::size_t beats : {long_beats, short_beats}) {
       if (music.size() <= beats) continue;
       const std::size_t last = music.size() - beats, hops = divide_up(last, beats / 2);
@@ -31,43 +34,91 @@ std::vector<Window> windows_of(TimedChroma recording) {
   return windows;
 }
 
-}  // namespace
-
-std::vector<Hit> hits_in(TimedChroma recording, Key self, Ranker& ranker, const Store& store, const Runtime& runtime) {
+/// The places where candidates are likely played.
+std::vector<Hit> hits_in(TimedChroma recording, Key self, Ranker& ranker, const Store& store,
+                         const Runtime& runtime) {
   constexpr std::size_t matches_of_window = 4;
   const std::vector<Window> windows = windows_of(recording);
-  const std::size_t depth = std::min(ranker.depth(), std::max<std::size_t>(ranker.asked_depth() / 5, 1000));
+  const std::size_t depth =
+      std::min(ranker.depth(), std::max<std::size_t>(ranker.asked_depth() / 5, 1000));
   std::vector<Hit> hits;
-  for_each_batch(windows, std::min<std::size_t>(ranker.begin(windows.size(), true), 32), runtime, "scanning", [&](auto some) {
-    std::vector<Query> queries;
-    for (const Window& window : some)
-      queries.push_back({self, {recording.chroma.subspan(window.span.first, window.span.size()), {}}});
-    struct Hopeful {
-      Aligned match;
-      std::size_t window;
-      std::size_t tries;
-    };
-    std::vector<Hopeful> hopeful;
-    Keys keys;
-    for (std::size_t w = 0; const Top& top : ranker.top(queries, matches_of_window, depth)) {
-      const std::size_t tries = some[w].tries * ranker.candidates.size();
-      for (const Aligned& match : top.head) {
-        if (score_of(match.best, 1, 1) < least_cover_score(tries)) continue;
-        hopeful.push_back({match, w, tries});
-        keys.push_back(ranker.candidates.keys[match.row]);
-      }
-      ++w;
-    }
-    const ChromaBatch tracks(store, keys);
-    std::vector<Hit> found(hopeful.size());
-    runtime.context().workers().for_each(found.size(), [&](std::size_t i, std::size_t) {
-      const auto& [match, window, tries] = hopeful[i];
-      const Comparison comparison = explain(recording, {tracks.chroma[i], tracks.times[i]}, match.best, tries, queries[window].track.chroma);
-      found[i] = {match.row, comparison.alignment, tracks.chroma[i].size(), match.distance};
-    });
-    std::ranges::copy_if(found, std::back_inserter(hits), [](const Hit& hit) { return hit.alignment.is_cover(); });
-  });
+  for_each_batch(
+      windows, std::min<std::size_t>(ranker.begin(windows.size(), true), 32), runtime, "scanning",
+      [&](auto some) {
+        std::vector<Query> queries;
+        for (const Window& window : some)
+          queries.push_back(
+              {self, {recording.chroma.subspan(window.span.first, window.span.size()), {}}});
+        struct Hopeful {
+          Aligned match;
+          std::size_t window;
+          std::size_t tries;
+        };
+        std::vector<Hopeful> hopeful;
+        Keys keys;
+        for (std::size_t w = 0; const Top& top : ranker.top(queries, matches_of_window, depth)) {
+          const std::size_t tries = some[w].tries * ranker.candidates.size();
+          for (const Aligned& match : top.head) {
+            if (score_of(match.best, 1, 1) < least_cover_score(tries)) continue;
+            hopeful.push_back({match, w, tries});
+            keys.push_back(ranker.candidates.keys[match.row]);
+          }
+          ++w;
+        }
+        const ChromaBatch tracks(store, keys);
+        std::vector<Hit> found(hopeful.size());
+        runtime.context().workers().for_each(found.size(), [&](std::size_t i, std::size_t) {
+          const auto& [match, window, tries] = hopeful[i];
+          const Comparison comparison = explain(recording, {tracks.chroma[i], tracks.times[i]},
+                                                match.best, tries, queries[window].track.chroma);
+          found[i] = {match.row, comparison.alignment, tracks.chroma[i].size(), match.distance};
+        });
+        std::ranges::copy_if(found, std::back_inserter(hits),
+                             [](const Hit& hit) { return hit.alignment.is_cover(); });
+      });
   return hits;
+}
+
+}  // namespace
+
+std::vector<Segment> segments_of(TimedChroma recording, Key self, Ranker& ranker,
+                                 const Store& store, const Runtime& runtime) {
+  std::map<std::pair<std::uint32_t, std::uint32_t>, bool> judged;
+  const auto same_work = [&](std::uint32_t a, std::uint32_t b) {
+    const auto [known, is_new] = judged.try_emplace({a, b});
+    if (is_new) {
+      const ChromaBatch two(store, picked(ranker.candidates.keys, std::array{a, b}));
+      known->second = verdict_on(two.chroma[0], two.chroma[1], runtime) != Verdict::none;
+    }
+    return known->second;
+  };
+  std::vector<Segment> segments;
+  for (const auto& [span, hit] :
+       performances(recording, hits_in(recording, self, ranker, store, runtime), same_work)) {
+    segments.push_back({recording.stretch(span.first, span.end)});
+    if (!hit) continue;
+    ranker.candidates.labels.load({&hit->track, 1});
+    segments.back().match = ranker.candidates.match({hit->distance, hit->track}, hit->alignment);
+  }
+  return segments;
+}
+
+void add_played(const std::vector<Segment>& segments, std::size_t k, Answer& answer) {
+  const auto passes = [](const Match& match) {
+    return match.alignment && match.alignment->is_cover();
+  };
+  std::vector<Match>& matches = answer.matches;
+  for (const auto& [stretch, played] : segments) {
+    if (!played) continue;
+    const auto known = std::ranges::find(matches, played->id, &Match::id);
+    if (known != matches.end() && passes(*known)) continue;
+    if (known != matches.end()) matches.erase(known);
+    matches.push_back(*played);
+  }
+  std::ranges::stable_partition(matches, passes);
+  if (matches.size() <= k) return;
+  answer.more_covers = answer.more_covers || passes(matches[k]);
+  matches.resize(k);
 }
 
 }  // namespace coverseek

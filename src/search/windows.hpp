@@ -7,8 +7,12 @@
 
 namespace coverseek {
 
-/// The places where the ranker's candidates, but for `self`, are likely played in the recording.
-/// Each window aligns a fifth as many tracks as a search would, if that is over 1,000.
-std::vector<Hit> hits_in(TimedChroma recording, Key self, Ranker& ranker, const Store& store, const Runtime& runtime);
+/// What plays when in the recording, of the ranker's candidates but for `self`. Each window aligns
+/// a fifth as many tracks as a search would, if that is over 1,000.
+std::vector<Segment> segments_of(TimedChroma recording, Key self, Ranker& ranker,
+                                 const Store& store, const Runtime& runtime);
+
+/// Puts the tracks that play in these segments among an answer's covers, in front of all that fail.
+void add_played(const std::vector<Segment>& segments, std::size_t k, Answer& answer);
 
 }  // namespace coverseek

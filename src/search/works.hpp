@@ -11,7 +11,7 @@
 namespace coverseek {
 
 /// Two tracks that align better than chance would have it.
-struct Pair {
+struct TrackPair {
   enum class Strength : std::uint8_t {
     support,  ///< too weak to join them, but it backs up another pair
     link,
@@ -35,6 +35,6 @@ struct Partition {
 /// Copies are always joined. Any other link joins two works only if it is whole, or if each work
 /// of several recordings has at least two that match the other work. So a medley or a chance match
 /// does not chain two songs together.
-Partition partition(std::size_t tracks, std::span<const Pair> pairs);
+Partition partition(std::size_t tracks, std::span<const TrackPair> pairs);
 
 }  // namespace coverseek

@@ -53,8 +53,8 @@ TEST(Compare, CoversPassAndOtherSongsDoNotEitherWayRound) {
     const Alignment there = aligned(performance(song), performance(song, 1));
     const Alignment back = aligned(performance(song, 1), performance(song));
     EXPECT_NEAR(there.score, back.score, 0.05);
-    covers += there.verdict != Verdict::none && (there.transpose + back.transpose) % 12 == 0;
-    false_alarms += aligned(performance(song), performance(song + 100)).verdict != Verdict::none;
+    covers += there.is_cover() && (there.transpose + back.transpose) % 12 == 0;
+    false_alarms += aligned(performance(song), performance(song + 100)).is_cover();
   }
   EXPECT_GE(covers, 45);
   EXPECT_LE(false_alarms, 2);
@@ -100,6 +100,58 @@ TEST(Compare, ASongIsFoundInsideALongRecording) {
   EXPECT_NEAR(aligned(song, set).b.start, 2000, 50);
   EXPECT_NEAR(aligned(set, song).a.end, 2150, 50);
   EXPECT_EQ(aligned(set, timed(through_composed(5000, 4))).verdict, Verdict::none);
+}
+
+TEST(Compare, ALongRecordingMatchesItsCopyFromEndToEnd) {
+  const Track whole = timed(
+      joined({through_composed(12'000, 1), std::vector<Beat>(150), through_composed(9'450, 2)}));
+  for (const Track& other : {whole, timed(at_half_tempo(whole.chroma), 1)}) {
+    const Alignment found = aligned(whole, other);
+    EXPECT_EQ(found.verdict, Verdict::copy);
+    EXPECT_LE(found.a.start + found.b.start, 2);
+    EXPECT_NEAR(found.a.end + found.b.end, 2 * 3 * 3600, 2);
+  }
+}
+
+TEST(Compare, AMatchStopsWhereTheSharedPartDoes) {
+  check_property(10, [] {
+    const auto shared = through_composed(any_between(100, 1500), 1);
+    const std::size_t before = any_between(0, 700);
+    const Alignment found =
+        aligned(timed(joined({through_composed(before, 2), shared, through_composed(300, 3)})),
+                timed(joined({through_composed(40, 4), shared, through_composed(500, 5)})));
+    RC_ASSERT(std::abs(found.a.start - 0.5 * double(before)) <= 2);
+    RC_ASSERT(std::abs(found.a.end - 0.5 * double(before + shared.size())) <= 2);
+  });
+}
+
+TEST(Compare, AJingleDoesNotMakeTwoSongsOne) {
+  const auto jingle = through_composed(48, 9);
+  const Alignment found = aligned(timed(joined({jingle, through_composed(300, 1)})),
+                                  timed(joined({jingle, through_composed(300, 2)})));
+  EXPECT_EQ(found.verdict, Verdict::possible);
+  EXPECT_FALSE(found.is_cover());
+  EXPECT_NEAR(found.a.end, 24, 2);
+}
+
+TEST(Compare, LoopsOfAnyPeriodAreNotCoversOfEachOther) {
+  std::size_t told = 0;
+  for (const std::size_t period : {4, 8, 12, 16, 32, 48, 64, 128}) {
+    const auto loop = [&](std::size_t song) {
+      return timed(looped(Chroma(performance(song).chroma).subspan(16, period), 480));
+    };
+    for (std::size_t song = 0; song < 12; ++song)
+      told += aligned(loop(song), loop(song + 50)).is_cover();
+  }
+  EXPECT_LE(told, 1);
+}
+
+TEST(Compare, ACopyKeepsTimeAndAnotherPerformanceDoesNot) {
+  const Track song = timed(through_composed(400, 1));
+  EXPECT_EQ(aligned(song, timed(transposed(song.chroma, 5), 0.37F)).verdict, Verdict::copy);
+  Track live = song;
+  for (std::size_t n = 0; n < 400; ++n) live.times[n] += 2 * std::sin(static_cast<float>(n) / 30);
+  EXPECT_EQ(aligned(song, live).verdict, Verdict::cover);
 }
 
 TEST(Compare, WithoutTimesTheTempoIsByBeats) {

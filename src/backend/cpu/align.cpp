@@ -45,23 +45,25 @@ HWY_INLINE std::size_t place_of(std::size_t beat, std::size_t beats, std::size_t
 
 void lay_out(Sequence a, Grid<std::int16_t>& columns) {
   const std::size_t vectors = divide_up(a.size(), short_lanes);
+  const std::size_t silence = vectors * short_lanes - a.size();
   columns.reshape(1, vectors * words * short_lanes);
-  std::fill_n(columns[0], columns.columns(), word_of(raise, raise));
-  for (std::size_t j = 0; j < a.size(); ++j) {
-    const std::size_t place = place_of(j, a.size(), vectors);
-    for (std::size_t w = 0; w < words; ++w) {
-      columns[0][(place / short_lanes * words + w) * short_lanes + place % short_lanes] =
-          word_of(a[j][2 * w] + raise, a[j][2 * w + 1] + raise);
+  std::int16_t* const first = columns[0];
+  for (std::size_t lane = 0, column = 0; lane < short_lanes; ++lane) {
+    for (std::size_t vector = 0; vector < vectors; ++vector, ++column) {
+      const Harmony beat = column < silence ? Harmony{} : a[column - silence];
+      for (std::size_t w = 0; w < words; ++w)
+        first[(vector * words + w) * short_lanes + lane] =
+            word_of(beat[2 * w] + raise, beat[2 * w + 1] + raise);
     }
   }
 }
 
-/// Returns the largest H. `b` is followed by a spare beat. If `table` is not null, it receives
-/// every H.
-std::int16_t sweep(const Columns& a, Sequence b, const AlignmentJob& job,
+/// Returns the largest H. If `table` is not null, it receives every H.
+std::int16_t sweep(const LaidOut& a, const LaidOut& rows, const AlignmentJob& job,
                    Grid<std::int16_t>& scratch, Matrix<std::int16_t>* table) {
-  const std::size_t width = round_up(a.beats, short_lanes);
-  const std::int16_t* const columns = a.words[0];
+  const Sequence b(rows.rows.data(), rows.size());
+  const std::size_t width = round_up(a.size(), short_lanes);
+  const std::int16_t* const columns = a.columns[0];
   // `scratch` holds the last `ring` rows of products, a row of runs, and two of H. Before each row
   // is a margin for the columns to the left of each lane's own.
   constexpr std::size_t ring = run_beats + 1;
@@ -133,8 +135,8 @@ std::int16_t sweep(const Columns& a, Sequence b, const AlignmentJob& job,
     }
     std::swap(above, two_above);
     entering = std::exchange(leaving, leaving + stride == runs ? products : leaving + stride);
-    for (std::size_t j = 0; table != nullptr && j < a.beats; ++j)
-      (*table)[j][i] = above[place_of(j, a.beats, width / short_lanes)];
+    for (std::size_t j = 0; table != nullptr && j < a.size(); ++j)
+      (*table)[j][i] = above[place_of(j, a.size(), width / short_lanes)];
   }
   return hn::GetLane(hn::MaxOfLanes(shorts, best));
 }
@@ -148,17 +150,29 @@ namespace coverseek::cpu {
 HWY_EXPORT(lay_out);
 HWY_EXPORT(sweep);
 
-Columns::Columns(Sequence a) : beats(a.size()) { HWY_DYNAMIC_DISPATCH(lay_out)(a, words); }
-
-std::int16_t Aligner::operator()(const Columns& a, Sequence beats, const AlignmentJob& job) {
-  if (job.b % 2 == 1) {
-    rows_ = at_half_tempo(beats);
+void LaidOut::assign(Sequence beats, unsigned halves, bool as_columns) {
+  if (halves > 0) {
+    rows = at_half_tempo(beats);
   } else {
-    rows_.assign(beats.begin(), beats.end());
+    rows.assign(beats.begin(), beats.end());
   }
-  rows_.emplace_back();
-  return HWY_DYNAMIC_DISPATCH(sweep)(a, Sequence(rows_).first(rows_.size() - 1), job, table_,
-                                     nullptr);
+  if (as_columns) HWY_DYNAMIC_DISPATCH(lay_out)(rows, columns);
+  rows.emplace_back();
+}
+
+std::int16_t Aligner::operator()(const LaidOut& a, Sequence beats, const AlignmentJob& job) {
+  // Each row takes a while to start, so a clip goes down the side of the table.
+  const bool turns = 3 * a.size() < beats.size() >> job.b % 2;
+  Candidate& b = latest_[job.b % 2];
+  if (b.beats != beats.data() || (turns && !b.has_columns)) {
+    b.laid_out.assign(beats, job.b % 2, turns);
+    b.beats = beats.data();
+    b.has_columns = turns;
+  }
+  if (!turns) return HWY_DYNAMIC_DISPATCH(sweep)(a, b.laid_out, job, table_, nullptr);
+  AlignmentJob turned = job;
+  turned.key = static_cast<std::int32_t>((pitch_classes - job.key) % pitch_classes);
+  return HWY_DYNAMIC_DISPATCH(sweep)(b.laid_out, a, turned, table_, nullptr);
 }
 
 }  // namespace coverseek::cpu
@@ -168,9 +182,10 @@ coverseek::Matrix<std::int16_t> coverseek::alignment_table(Sequence a, Sequence 
   using namespace cpu;
   Matrix<std::int16_t> table(a.size(), b.size());
   Grid<std::int16_t> scratch;
-  std::vector<Harmony> rows(b.size() + 1);
-  std::ranges::copy(b, rows.begin());
-  HWY_DYNAMIC_DISPATCH(sweep)(Columns(a), Sequence(rows).first(b.size()), job, scratch, &table);
+  LaidOut columns, rows;
+  columns.assign(a, 0);
+  rows.assign(b, 0, false);
+  HWY_DYNAMIC_DISPATCH(sweep)(columns, rows, job, scratch, &table);
   return table;
 }
 #endif

@@ -138,11 +138,9 @@ class CpuSequenceIndex final : public SequenceIndex {
   std::vector<Outcome> align(const QuerySections& query, std::span<const SectionViews> sections,
                              std::span<const std::uint32_t> tracks) {
     if (query.records.empty()) return std::vector<Outcome>(tracks.size());
-    std::vector<Columns> columns;  // for each `AlignmentJob::a`
-    for (std::size_t a = 0; a < query.size(); ++a) {
-      columns.emplace_back(query.record(a).beats());
-      columns.emplace_back(at_half_tempo(query.record(a).beats()));
-    }
+    std::vector<LaidOut> sequences(2 * query.size());  // for each `AlignmentJob::a`
+    for (std::size_t a = 0; a < sequences.size(); ++a)
+      sequences[a].assign(query.record(a / 2).beats(), a % 2);
 
     const std::vector<SectionId> ids = tracks_.sections_of(tracks);
     std::vector<Outcome> outcomes(ids.size());
@@ -160,7 +158,7 @@ class CpuSequenceIndex final : public SequenceIndex {
           for_nearest_views(pair, views_to_align(header, b.header()), [&](unsigned view) {
             const Hypothesis hypothesis{a, ids[first + i].section, view};
             const auto [job, unit_strength] = prepare_job(header, b.header(), hypothesis);
-            const float result = scratch.aligner(columns[job.a], b.beats(), job);
+            const float result = scratch.aligner(sequences[job.a], b.beats(), job);
             best.packed =
                 std::max(best.packed, Outcome::of(hypothesis, unit_strength * result).packed);
           });
