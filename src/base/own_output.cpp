@@ -60,7 +60,9 @@ std::optional<OutputKind> written_as(Bytes content) try {
   if (text.starts_with(cliques_header) && are_own_rows(text.substr(cliques_header.size()))) {
     return OutputKind::cliques;
   }
-  if (text.starts_with("<!doctype html>\n<html lang='en'>") && head_has("<title>Cover search on")) {
+  // Older pages, which were all of evaluations, are known by their title.
+  if (text.starts_with("<!doctype html>\n<html lang='en'>") &&
+      (head_has(page_mark) || head_has("<title>Cover search on"))) {
     return OutputKind::report;
   }
   if (text.starts_with("<svg xmlns='") && head_has(".pitch{")) return OutputKind::plot;

@@ -13,6 +13,7 @@ namespace coverseek {
 /// of its own, so it is never recognised.
 std::optional<OutputKind> written_as(Bytes content);
 
+inline constexpr std::string_view page_mark = "<meta name='generator' content='coverseek'>";
 inline constexpr std::string_view cliques_header = "work_id,track_id\n";
 
 /// A row of a list of cliques, in the form that `written_as` recognises.

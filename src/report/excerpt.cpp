@@ -30,6 +30,8 @@ std::size_t tempo_view_on(const Comparison& comparison, std::size_t side) {
   return path.size() > 1 && std::ranges::adjacent_find(path, is_single) == path.end() ? 1 : 0;
 }
 
+}  // namespace
+
 long tick_step(double span, bool timed) {
   const auto steps = timed ? std::array{1, 2, 5, 10, 15, 30, 60, 120, 300, 600}
                            : std::array{1, 2, 5, 10, 20, 25, 50, 100, 200, 250};
@@ -38,8 +40,6 @@ long tick_step(double span, bool timed) {
   }
   return steps.back() * std::lround(std::ceil(span / most_ticks / steps.back()));
 }
-
-}  // namespace
 
 Excerpt::Excerpt(const Track& track, const Comparison& comparison, std::size_t side)
     : track_(track),

@@ -9,6 +9,9 @@
 
 namespace coverseek {
 
+/// A round step between the labels of an axis that spans so many seconds, or else beats.
+long tick_step(double span, bool timed);
+
 /// The part of a track that a plot shows: all of a song, or the beats around the match in a longer
 /// recording. Places on it run from 0 to 1, evenly in beats.
 class Excerpt {

@@ -9,6 +9,7 @@
 #include "report/charts.hpp"
 #include "report/map.hpp"
 #include "report/markup.hpp"
+#include "report/page_opening.hpp"
 #include "search/scores.hpp"
 
 namespace coverseek {
@@ -17,28 +18,10 @@ namespace {
 constexpr std::size_t most_worst_queries = 10;
 constexpr std::size_t most_listed_ranks = 3;
 
-constexpr std::string_view page_head = R"(<!doctype html>
-<html lang='en'>
-<meta charset='utf-8'>
-<meta name='viewport' content='width=device-width, initial-scale=1'>
-<style>
-body { font: 15px/1.45 Helvetica, Arial, sans-serif; color: #17202e; background: #fff;
-  max-width: 1120px; margin: 32px auto; padding: 0 20px; overflow-wrap: break-word }
-h1 { font-size: 26px; margin: 0 }
-h2 { font-size: 19px; margin: 36px 0 0 }
-h3 { font-size: 15px; margin: 10px 0 6px }
-p { color: #5b6472; margin: 4px 0 10px }
-small { color: #5b6472; display: block; font-size: 12px; font-weight: normal }
-i { display: inline-block; width: 11px; height: 11px; border-radius: 3px; margin-right: 7px }
-table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
-th, td { padding: 6px 0 6px 14px; text-align: right; vertical-align: top; white-space: nowrap;
-  border-bottom: 1px solid #e3e8ef }
-th { color: #5b6472; font-size: 13px; vertical-align: bottom }
-tr > :first-child { padding-left: 0; text-align: left; white-space: normal }
+constexpr std::string_view evaluation_style = R"(
 .scores { overflow-x: auto }
 .worst { font-size: 13px }
 .worst td:first-child { overflow-wrap: anywhere }
-.caveat { color: #17202e; background: #fff4e0; padding: 8px 12px; border-radius: 6px; margin-top: 12px }
 .legend span { margin-right: 18px }
 .columns { display: grid; gap: 0 32px;
   grid-template-columns: repeat(auto-fit, minmax(min(300px, 100%), 1fr)) }
@@ -50,7 +33,6 @@ tr > :first-child { padding-left: 0; text-align: left; white-space: normal }
 .map path { stroke: currentColor; opacity: .35 }
 .map:has(g:hover) g:not(:hover) { opacity: .15 }
 .map g:hover path { opacity: 1 }
-</style>
 )";
 
 std::string model_label(std::span<const System> systems, std::size_t model) {
@@ -164,12 +146,9 @@ void write_report(const Catalog& catalog, std::span<const System> systems,
   const auto& queries = evaluations[0].queries;
   const Progress progress(runtime, "writing the report", systems.size());
 
-  std::string html(page_head);
-  html += fmt::format(
-      "<title>Cover search on {0}</title>\n<h1>Cover search on {0}</h1>\n<p>{1} among {2}</p>\n",
-      escaped(weakly_canonical(store.folder()).filename().string(), 80),
-      counted(queries.size(), "query", "queries"),
-      counted(evaluations[0].coverage.candidates, "track"));
+  std::string html = page_opening("Cover search on", store, evaluation_style);
+  html += fmt::format("<p>{} among {}</p>\n", counted(queries.size(), "query", "queries"),
+                      counted(evaluations[0].coverage.candidates, "track"));
   html += scores_section(systems, evaluations) + charts_section(systems, evaluations);
 
   const CliqueMap map(store, queries);

@@ -13,7 +13,7 @@ using Layout = Eigen::Array<float, Eigen::Dynamic, 2>;
 constexpr int layout_steps = 500;
 constexpr int early_steps = 120;  // in which the pull is exaggerated, so that groups form
 
-struct Link {
+struct Attraction {
   std::size_t from, to;
   float weight;
 };
@@ -21,10 +21,10 @@ struct Link {
 /// Links each point to its nearest neighbours. A link's weight depends on rank and not on distance,
 /// as an evaluation's scores do. It falls steeply, because most cliques have two or three tracks.
 /// The weights sum to 1/2, as each link pulls at both of its ends.
-std::vector<Link> nearest_links(MatrixView<const float> distances) {
+std::vector<Attraction> nearest_links(MatrixView<const float> distances) {
   const std::size_t points = distances.rows();
   const std::size_t neighbours = std::min<std::size_t>(10, points - 1);
-  std::vector<Link> links;
+  std::vector<Attraction> links;
   float total = 0;
   for (std::size_t from = 0; from < points; ++from) {
     std::vector<std::size_t> others(points);
@@ -36,12 +36,12 @@ std::vector<Link> nearest_links(MatrixView<const float> distances) {
       total += links.back().weight;
     }
   }
-  for (Link& link : links) link.weight /= 2 * total;
+  for (Attraction& link : links) link.weight /= 2 * total;
   return links;
 }
 
 /// The force on each point, which is opposite to the gradient of t-SNE's KL divergence.
-Layout forces(const Layout& places, const std::vector<Link>& links, float exaggeration) {
+Layout forces(const Layout& places, const std::vector<Attraction>& links, float exaggeration) {
   Layout force(places.rows(), 2);
   Eigen::ArrayXf dx, dy, closeness;
   float total = 0;
@@ -66,7 +66,7 @@ Layout forces(const Layout& places, const std::vector<Link>& links, float exagge
 }  // namespace
 
 std::vector<std::complex<float>> tsne(MatrixView<const float> distances) {
-  const std::vector<Link> links = nearest_links(distances);
+  const std::vector<Attraction> links = nearest_links(distances);
   Random random(0);
   Layout places(distances.rows(), 2);
   for (float& value : places.reshaped()) value = static_cast<float>(0.01 * random.normal());
