@@ -6,11 +6,13 @@ add_executable(coverseek-program
   program/demo_command.cpp
   program/diagnostic_commands.cpp
   program/eval_command.cpp
+  program/group_command.cpp
   program/list_command.cpp
   program/main.cpp
   program/model_commands.cpp
   program/output.cpp
   program/papers_command.cpp
+  program/scan_command.cpp
   program/search_command.cpp
   program/status_line.cpp
   program/track_text.cpp)

@@ -75,10 +75,15 @@ class Options {
 
   void seed() { number("--seed", arguments_.seed, 0, "For the random choices (default: 0)"); }
 
-  void rerank() {
-    text("--rerank", arguments_.rerank, "N",
-         "Align this many of the nearest tracks, or all; 0 for none (default: 20000 for seek, "
-         "else 0)");
+  void rerank(const char* help =
+                  "Align this many of the nearest tracks, or all; 0 for none (default: 20000 for "
+                  "seek, else 0)") {
+    text("--rerank", arguments_.rerank, "N", help);
+  }
+
+  CLI::Option* report(const char* content) {
+    return text("--report", arguments_.report, "F.html",
+                fmt::format("Also write a page {}", content));
   }
 
   void model(bool several = false) {
@@ -204,6 +209,28 @@ void declare_model_commands(CLI::App& app, Arguments& a) {
   search.metric();
   search.rerank();
   search.only();
+  search.report("that shows each match, and plays both tracks from there");
+
+  Options scan(app, a, run_scan, "scan", "Tell what plays when in a concert, a mix or a broadcast",
+               "lib concert.mp3 --report concert.html");
+  scan.catalog();
+  scan.text("RECORDING", a.inputs, "", "Files, and folders of files")->required();
+  scan.model();
+  scan.rerank("How deep to look, as for search, or all (default: 20000)");
+  scan.only();
+  scan.report("with the timeline, which plays each performance and its track");
+
+  Options group(app, a, run_group, "group", "Find a catalog's works, and the copies in each",
+                "lib --cliques-out works.csv --report works.html");
+  group.catalog();
+  group.text("--cliques-out", a.output, "F.csv",
+             "Also write the works as a list for eval and train");
+  group.text("--model", a.model, "MODEL", "A network (default: seek)");
+  group.rerank(
+      "Align each track with about this many others, or all (default: enough for ten million "
+      "pairs, and at least 200)");
+  group.only();
+  group.report("that shows and plays each work's tracks and what joins them");
 
   Options compare(app, a, run_compare, "compare", "Tell whether two recordings are the same song",
                   "original.mp3 cover.mp3 --plot match.svg");
@@ -229,9 +256,7 @@ void declare_model_commands(CLI::App& app, Arguments& a) {
   eval.model(true);
   eval.metric();
   eval.rerank();
-  eval.text("--report", a.output, "F.html",
-            "Also write a page with the scores, charts and worst queries")
-      ->excludes(triplets);
+  eval.report("with the scores, charts and worst queries")->excludes(triplets);
   eval.only();
 
   Options papers(app, a, run_papers, "papers", "Rerun the tables of the two papers",

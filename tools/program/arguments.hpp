@@ -29,6 +29,7 @@ struct Arguments {
   std::string catalog;
   std::vector<std::string> inputs;
   std::optional<std::string> output;
+  std::optional<std::string> report;
   std::optional<std::string> only;
   std::optional<std::string> model;
   std::optional<std::string> metric;

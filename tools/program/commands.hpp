@@ -19,6 +19,8 @@ ExitStatus run_synth(const Arguments& arguments, const Runtime& runtime);
 ExitStatus run_train(const Arguments& arguments, const Runtime& runtime);
 ExitStatus run_embed(const Arguments& arguments, const Runtime& runtime);
 ExitStatus run_search(const Arguments& arguments, const Runtime& runtime);
+ExitStatus run_scan(const Arguments& arguments, const Runtime& runtime);
+ExitStatus run_group(const Arguments& arguments, const Runtime& runtime);
 ExitStatus run_compare(const Arguments& arguments, const Runtime& runtime);
 ExitStatus run_eval(const Arguments& arguments, const Runtime& runtime);
 ExitStatus run_papers(const Arguments& arguments, const Runtime& runtime);
@@ -39,6 +41,10 @@ System chosen_system(const std::optional<std::string>& text, const Arguments& ar
 
 /// Throws before the work if `path` cannot be written, or would overwrite one of `inputs`.
 void check_output(const std::string& path, OutputKind kind, const std::vector<std::string>& inputs);
+/// The files that a search, a scan, a grouping or an evaluation is given to read.
+std::vector<std::string> files_read(const Arguments& arguments);
+/// `check_output` for `--report`, if it is given.
+void check_report(const Arguments& arguments);
 
 /// `device` is the one that has just trained it, if any.
 void print_model(const Model& model, const std::string& path, Format format,

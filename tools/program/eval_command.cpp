@@ -43,13 +43,6 @@ void print_triplets(std::span<const System> systems, std::span<const TripletEval
   print_scores(systems, results, records, counted(results[0].triplets, "triplet"), table, format);
 }
 
-std::vector<std::string> files_read(const Arguments& arguments) {
-  std::vector<std::string> files = arguments.models;
-  for (const auto& list : {arguments.cliques, arguments.duplicates, arguments.only})
-    files.push_back(list.value_or(""));
-  return files;
-}
-
 }  // namespace
 
 Record with_context(Record record, const System& system, const Coverage& coverage) {
@@ -103,7 +96,7 @@ ExitStatus run_eval(const Arguments& arguments, const Runtime& runtime) {
     throw UsageError("eval needs --cliques, --cliques-from-folders or --triplets");
   }
   const Catalog catalog = Catalog::open(arguments.catalog);
-  if (arguments.output) check_output(*arguments.output, OutputKind::report, files_read(arguments));
+  check_report(arguments);
   std::vector<System> systems;
   for (const std::string& text : arguments.models)
     systems.push_back(chosen_system(text, arguments, catalog));
@@ -121,7 +114,7 @@ ExitStatus run_eval(const Arguments& arguments, const Runtime& runtime) {
     const std::vector<Evaluation> evaluations =
         evaluate(catalog, systems, cliques, options, runtime);
     print_evaluations(systems, evaluations, arguments.format);
-    if (arguments.output) write_report(catalog, systems, evaluations, *arguments.output, runtime);
+    if (arguments.report) write_report(catalog, systems, evaluations, *arguments.report, runtime);
   }
   return done;
 }

@@ -25,6 +25,19 @@ void check_output(const std::string& path, OutputKind kind,
   coverseek::check_output(path, kind);
 }
 
+std::vector<std::string> files_read(const Arguments& arguments) {
+  std::vector<std::string> files = arguments.inputs;
+  files.insert(files.end(), arguments.models.begin(), arguments.models.end());
+  for (const auto& file : {arguments.model, arguments.cliques, arguments.duplicates, arguments.only,
+                           arguments.queries, arguments.vectors})
+    files.push_back(file.value_or(""));
+  return files;
+}
+
+void check_report(const Arguments& arguments) {
+  if (arguments.report) check_output(*arguments.report, OutputKind::report, files_read(arguments));
+}
+
 System chosen_system(const std::optional<std::string>& text, const Arguments& arguments,
                      const Catalog& catalog) {
   if (text == "") throw UsageError("--model is empty");

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <cmath>
 #include <deque>
 #include <functional>
 #include <utility>
@@ -51,16 +50,6 @@ constexpr const char* csv_header =
     "query,rank,id,distance,title,artist,score,verdict,transpose,tempo_ratio,query_start,query_end,"
     "start,end,error,model,metric,rerank,device,candidates,album,composer,isrc,more_covers\n";
 
-std::string csv_alignment(const std::optional<Alignment>& alignment) {
-  if (!alignment) return ",,,,,,,";
-  const auto& [score, verdict, transpose, tempo_ratio, a, b] = *alignment;
-  std::string cells =
-      fmt::format("{},{},{},{:.3f}", score, to_string(verdict), transpose, tempo_ratio);
-  for (const double time : {a.start, a.end, b.start, b.end})
-    cells += std::isnan(time) ? "," : fmt::format(",{:.3f}", time);
-  return cells;
-}
-
 /// A query with no matches gets a row too.
 std::string csv_rows(const Answer& answer, const System& system) {
   const std::string query = csv_cell(answer.query);
@@ -81,18 +70,6 @@ std::string csv_rows(const Answer& answer, const System& system) {
   return rows;
 }
 
-std::vector<std::string> alignment_cells(const std::optional<Alignment>& alignment) {
-  if (!alignment) return std::vector<std::string>(6);
-  const auto& [score, verdict, transpose, tempo_ratio, a, b] = *alignment;
-  if (verdict == Verdict::none) return {fmt::format("{:.1f}", score), "", "", "", "", ""};
-  return {fmt::format("{:.1f}", score),
-          std::string(to_string(verdict)),
-          key_text(transpose),
-          fmt::format("{:.2f}", tempo_ratio),
-          stretch_text(a),
-          stretch_text(b)};
-}
-
 std::string match_table(const Answer& answer) {
   using Words = std::vector<std::string>;
   const bool reranked = answer.rerank > 0;
@@ -109,8 +86,10 @@ std::string match_table(const Answer& answer) {
       "source");
   for (const Match& match : answer.matches) {
     const TrackCells cells(match.id, match.title);
+    const auto [score, verdict, key, tempo, a, b] = AlignmentCells(match.alignment);
     add(cells.title, match.artist,
-        reranked ? alignment_cells(match.alignment) : Words{fmt::format("{:#.5g}", match.distance)},
+        reranked ? Words{score, verdict, key, tempo, a, b}
+                 : Words{fmt::format("{:#.5g}", match.distance)},
         cells.source);
   }
   return rows.text();
@@ -126,11 +105,7 @@ std::string table(const Answer& answer, const System& system) {
           reranked ? fmt::format("{} reranked", fmt::group_digits(answer.rerank)) : "no reranking",
           answer.device),
       Keep::start);
-  if (reranked && !answer.has_cover() && !answer.more_covers) {
-    text += answer.matches.empty()
-                ? "No cover found.\n"
-                : "No cover found. The best matches are no better than chance would give:\n";
-  }
+  if (const std::string none = no_cover_text(answer); !none.empty()) text += none + '\n';
   if (!answer.matches.empty()) text += match_table(answer);
   if (answer.more_covers) text += "More tracks pass as covers or copies; raise -k to see them.\n";
   return text;
@@ -201,6 +176,7 @@ ExitStatus run_search(const Arguments& arguments, const Runtime& runtime) {
                     arguments.catalog));
   }
   const Catalog catalog = Catalog::open(arguments.catalog);
+  check_report(arguments);
   const System system = chosen_system(arguments.model, arguments, catalog);
   const Matrix<float> vectors =
       arguments.vectors ? read_vectors(*arguments.vectors) : Matrix<float>();
@@ -208,7 +184,11 @@ ExitStatus run_search(const Arguments& arguments, const Runtime& runtime) {
   Searcher searcher(catalog, system, only_list(arguments, runtime), runtime);
 
   AnswerPrinter printer(system, arguments.format, runtime.threads());
-  const auto sink = AnswerSink::of_batches(std::ref(printer));
+  std::vector<Answer> reported;
+  const auto sink = AnswerSink::of_batches([&](std::vector<Answer> answers) {
+    if (arguments.report) reported.insert(reported.end(), answers.begin(), answers.end());
+    printer(std::move(answers));
+  });
   const Wanted wanted(arguments.k, arguments.covers_only);
   if (!arguments.ids.empty()) searcher.search_names(arguments.ids, wanted, sink);
   if (arguments.queries) searcher.search_listed(listed, wanted, sink);
@@ -217,7 +197,9 @@ ExitStatus run_search(const Arguments& arguments, const Runtime& runtime) {
   }
   if (arguments.vectors) searcher.search_vectors(vectors, wanted, sink);
   if (arguments.all) searcher.search_all(wanted, sink);
-  return printer.finish();
+  const ExitStatus status = printer.finish();
+  if (arguments.report) write_report(catalog, reported, *arguments.report, runtime);
+  return status;
 }
 
 }  // namespace coverseek::program

@@ -1,6 +1,6 @@
 #pragma once
 
-// A track as `list` and `search` show it.
+// A track as the commands show it.
 
 #include <string>
 
@@ -20,16 +20,23 @@ struct TrackCells {
   std::string source;
 };
 
-/// Appends the tags that a match or a listed track has to an open JSON object.
-void add_json_tags(std::string& json, const auto& track) {
-  const auto add = [&](std::string_view key, std::string_view text) {
-    if (!text.empty()) add_json_string(json += key, text);
+/// Calls `take(name, text)` for each tag that a match or a listed track has.
+void for_each_tag(const auto& track, const auto& take) {
+  const auto visit = [&](const char* name, const std::string& text) {
+    if (!text.empty()) take(name, text);
   };
-  add(R"(,"title":)", track.title);
-  add(R"(,"artist":)", track.artist);
-  add(R"(,"album":)", track.album);
-  add(R"(,"composer":)", track.composer);
-  add(R"(,"isrc":)", track.isrc);
+  visit("title", track.title);
+  visit("artist", track.artist);
+  visit("album", track.album);
+  visit("composer", track.composer);
+  visit("isrc", track.isrc);
+}
+
+/// Appends those tags to an open JSON object.
+void add_json_tags(std::string& json, const auto& track) {
+  for_each_tag(track, [&](const char* name, const std::string& text) {
+    add_json_string(json.append(",\"").append(name).append("\":"), text);
+  });
 }
 
 }  // namespace coverseek::program
