@@ -41,6 +41,7 @@ def write_music() -> None:
         write_wave(f"music/{seed}/b.wav", song(seed, 5, 0.55))
     write_wave("original.wav", song(1))
     write_wave("cover.wav", song(1, 3, 0.45))
+    write_wave("concert.wav", np.concatenate([song(seed, 2, 0.45) for seed in (2, 9, 0)]))
 
 
 def examples(page: str, language: str) -> list[str]:

@@ -15,8 +15,8 @@ import coverseek
 def write_stand_ins() -> None:
     """Small versions of the files that the commands name."""
     write_music()
-    for wave, mp3 in [("original.wav", "song.mp3"), ("cover.wav", "cover.mp3")]:
-        output_of("ffmpeg", "-nostdin", "-i", wave, mp3)
+    for wave, mp3 in [("original", "song"), ("cover", "cover"), ("concert", "concert")]:
+        output_of("ffmpeg", "-nostdin", "-i", f"{wave}.wav", f"{mp3}.mp3")
     shutil.copytree("music", "covers80")
     Path("odd.txt").write_text("1/a\n1/b\n3/a\n3/b\n")
     rows = [f"{work},{work}/{version}\n" for work in range(4) for version in "ab"]

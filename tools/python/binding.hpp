@@ -53,7 +53,10 @@ void bind_models(nb::module_& module);
 void bind_catalogs(nb::module_& module);
 void bind_comparison(nb::module_& module);
 void bind_search(nb::module_& module);
+void bind_scanning(nb::module_& module);
+void bind_grouping(nb::module_& module);
 void bind_evaluation(nb::module_& module);
+void bind_pages(nb::module_& module);
 
 /// Adds a type of exception, which is never freed, to the module.
 nb::handle new_exception(nb::module_& module, const char* name, nb::handle bases, const char* doc);

@@ -36,7 +36,7 @@ void bind_comparison(nb::module_& module) {
       .def_ro("score", &Alignment::score, "About one unrelated pair in 10**score does as well.")
       .def_prop_ro(
           "verdict", [](const Alignment& self) { return to_string(self.verdict); },
-          R"("cover", "copy" for the same recording, or "none".)")
+          R"("cover", "copy" for the same recording, "possible" if short of proof, or "none".)")
       .def_prop_ro("is_cover", &Alignment::is_cover, "Whether B is likely a cover or a copy of A.")
       .def_ro("transpose", &Alignment::transpose, "Semitones from A up to B, 0..11.")
       .def_ro("tempo_ratio", &Alignment::tempo_ratio, "B's tempo over A's.")

@@ -1,5 +1,5 @@
-#include "choices.hpp"
 #include "jobs.hpp"
+#include "sole.hpp"
 
 namespace coverseek::python {
 namespace {
@@ -56,19 +56,9 @@ class SharedSearcher {
   }
 
   Answer one(const TrackChoice& query, std::size_t k, bool covers_only) {
-    const Path* path = std::get_if<Path>(&query);
-    if (path != nullptr && is_directory(*path))
-      throw UsageError(fmt::format("{}: is a folder; search_files takes those", path->string()));
-    Answers answers =
-        path != nullptr ? files(*path, k, covers_only) : tracks({query}, k, covers_only);
-    if (answers.size() != 1)
-      throw Error(
-          fmt::format("the file holds {} tracks; search_files takes those", answers.size()));
-    Answer& answer = answers[0];
-    if (!answer.problem.empty())
-      throw Error(
-          fmt::format("{}: {}", answer.query.empty() ? "the query" : answer.query, answer.problem));
-    return std::move(answer);
+    return sole_result(
+        query, "search_files", [&](const Path& path) { return files(path, k, covers_only); },
+        [&](const auto& queries) { return tracks(queries, k, covers_only); });
   }
 
  private:
