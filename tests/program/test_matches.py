@@ -2,6 +2,7 @@
 
 import csv
 import io
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -44,3 +45,22 @@ def test_no_cover_found_is_an_answer_that_needs_reranking(coverseek, excerpt):
     assert coverseek.json("search", "lib", "stranger.npy")["cover_found"] is False
     assert "No cover found" in coverseek("search", "lib", "stranger.npy")[0]
     assert "cover_found" not in coverseek.json("search", "lib", "stranger.npy", "--rerank", 0)
+
+
+def test_a_possible_match_shows_its_place_but_is_no_cover(coverseek, excerpt):
+    jingle = np.roll(np.load("in/3.npy")[:32], 2, axis=1)
+    np.save("jingle.npy", np.concatenate([np.load("stranger.npy"), jingle]))
+    search = ["search", "lib", "jingle.npy", "-k", 1]
+    answer = coverseek.json(*search)
+    (match,) = answer["matches"]
+    assert (answer["cover_found"], match["is_cover"], match["verdict"]) == (
+        False,
+        False,
+        "possible",
+    )
+    table = coverseek(*search, "--report", "r.html")[0]
+    assert table.splitlines()[-1].split()[2:4] == ["possible", "−2"]
+    assert f"beats {match['a']['first_beat']}–" in table
+    for text in (table, Path("r.html").read_text()):
+        assert "No cover found, but a possible one" in text
+        assert "no better than chance" not in text

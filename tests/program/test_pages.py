@@ -17,8 +17,10 @@ pytestmark = pytest.mark.skipif(not shutil.which("chromedriver"), reason="needs 
 MARKUP = "</script><img src=x onerror='window.hacked=1'>\"&amp;"
 AWKWARD = os.fsdecode("a#b?c %41 'd' \"é\" <i>&\\\n".encode() + b"\xff.wav")
 
-# Every sound that starts is noted with its URL and its second.
+# Every sound that starts is noted with its URL and its second. It plays as slowly as it can, so
+# that a busy machine notes the same second.
 LISTEN = """window.starts = [];
+audio.defaultPlaybackRate = 1 / 16;
 audio.addEventListener('playing', () => starts.push([audio.currentSrc, audio.currentTime]));"""
 
 
@@ -69,7 +71,8 @@ def browser():
 
 
 def music(seed, beats=160, **changes):
-    return song(beats, seed=seed, **changes)[0]
+    """Two chords at a time, so that unrelated songs seldom share a beat."""
+    return sum(song(beats, seed=seed + voice, **changes)[0] for voice in (0, 100)) / 2
 
 
 def at(name, second, within=0.5):

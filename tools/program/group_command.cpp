@@ -68,7 +68,9 @@ void check_group_outputs(const Arguments& arguments) {
   if (cliques) check_output(*cliques, OutputKind::cliques, files_read(arguments));
   check_report(arguments);
   const auto place = [](const std::string& path) {
-    return weakly_canonical(std::filesystem::absolute(path));
+    std::error_code error;  // as for a pipe
+    const auto resolved = weakly_canonical(std::filesystem::absolute(path), error);
+    return error ? path : resolved.string();
   };
   if (cliques && report && place(*cliques) == place(*report))
     throw UsageError(fmt::format("{}: cannot take both --cliques-out and --report", *report));
