@@ -60,7 +60,8 @@ def test_works_feed_an_evaluation(catalog: Catalog) -> None:
     assert "2 works hold 4 of the 8 tracks" in repr(grouping)
     assert coverseek.group(catalog, only=["0", "1", "cover"]).cliques() == [["1", "cover"]]
     coverseek.write_cliques(grouping.cliques(), "works.csv")
-    assert coverseek.evaluate(catalog, "works.csv").map == 1
+    with pytest.warns(coverseek.Notice, match="identical copy"):
+        assert coverseek.evaluate(catalog, "works.csv").map == 1
 
 
 def test_pages_are_the_programs(catalog: Catalog) -> None:
