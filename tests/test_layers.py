@@ -49,6 +49,6 @@ def test_the_rule_rejects_a_cycle_and_a_look_into_a_device():
 
 
 def test_the_api_the_program_and_the_binding_include_no_private_header():
-    found = list(includes("include", "tools"))
+    found = list(includes("include", "tools/program", "tools/python"))
     assert found
     assert [pair for pair in found if str(pair[1].parent) not in {"coverseek", "."}] == []

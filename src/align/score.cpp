@@ -8,7 +8,7 @@ namespace coverseek {
 double score_of(Outcome best, std::size_t sections_a, std::size_t sections_b) {
   if (best == Outcome()) return 0;
   // Among unrelated real tracks, each unit of strength past this is ten times as rare.
-  constexpr double common = 1.946;
+  constexpr double common = 1.337;
   const double rarity =
       best.strength() - common - std::log10(static_cast<double>(sections_a * sections_b));
   // log10(1 + 10^rarity), which is about the rarity if that is high, and is never negative.

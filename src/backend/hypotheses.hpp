@@ -157,7 +157,7 @@ COVERSEEK_PORTABLE void for_nearest_views(const ViewProducts& pair, unsigned cou
 /// fits the constants, so that each unit of strength is ten times as rare as the one before.
 COVERSEEK_PORTABLE float null_scale(const SectionHeader& a, const SectionHeader& b,
                                     const Hypothesis& hypothesis) {
-  constexpr float constant = -2.777F, by_cells = 0.239F, by_length = 0.306F, by_redundancy = 0.185F;
+  constexpr float constant = -2.104F, by_cells = 0.282F, by_length = 0.189F, by_redundancy = 0.129F;
   // Two loops that match once by chance match to the end. Real tracks have too few to fit this on.
   const float both_loop = 3 * fmaxf(fminf(a.looping, b.looping) - 0.3F, 0);
   const float cells = static_cast<float>(a.statistics[hypothesis.halves_a()].sounding) *
