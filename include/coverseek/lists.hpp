@@ -4,6 +4,7 @@
 // A reader tells `runtime` of any line that might have been an entry and was not taken for one.
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,5 +40,14 @@ Names read_ids(const std::filesystem::path& path, const Runtime& runtime = Runti
 
 /// As CSV, with the works numbered.
 void write_cliques(const Cliques& cliques, const std::filesystem::path& path);
+
+/// The places of a table's columns that have the tracks and the works.
+struct ListColumns {
+  std::optional<std::size_t> track;
+  std::optional<std::size_t> work;
+};
+
+/// Goes by the names in the header, as the readers above do.
+ListColumns find_list_columns(const std::vector<std::string>& header);
 
 }  // namespace coverseek

@@ -29,6 +29,9 @@ class Model {
   explicit Model(const Recipe& recipe);
   static Model load(const std::filesystem::path& path);
   void save(const std::filesystem::path& path) const;
+  /// The same for a model file's content in memory, as when a model goes to another process.
+  static Model from_bytes(std::string_view bytes, std::string name);
+  [[nodiscard]] std::string bytes() const;
 
   /// The file that it was loaded from, or else its recipe.
   [[nodiscard]] const std::string& name() const { return name_; }

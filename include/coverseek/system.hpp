@@ -30,6 +30,10 @@ class System {
   /// With the settings of the model's recipe.
   System(Model model = Model());
 
+  /// Imported vectors. `choose` finds their dimensions in the catalog.
+  System(std::string name, std::size_t dimensions)
+      : name_(std::move(name)), dimensions_(dimensions) {}
+
   /// Finds what the option `--model` names: a model file, a recipe that needs no training, or
   /// vectors that were imported into the catalog. Empty text gives the default.
   static System choose(const Catalog& catalog, const std::string& text = "");
@@ -47,9 +51,6 @@ class System {
   [[nodiscard]] const Model& model() const;
 
  private:
-  System(std::string name, std::size_t dimensions)
-      : name_(std::move(name)), dimensions_(dimensions) {}
-
   std::string name_;
   std::size_t dimensions_;
   SearchSettings settings_;

@@ -8,6 +8,7 @@
 #include "base/csv.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "coverseek/lists.hpp"
 
 namespace coverseek {
 namespace {
@@ -43,16 +44,19 @@ std::optional<std::size_t> find_column(const Fields& fields, std::string_view na
   return {};
 }
 
+ListColumns find_list_columns(const Fields& header) {
+  const auto track = find_column(header, track_columns);
+  return {track, find_column(header, work_columns, track)};
+}
+
 std::optional<Header> parse_header(std::string_view line, std::size_t number) {
   for (const char delimiter : delimiters) {
     CsvReader row(line, delimiter);
     if (!row.next()) break;
     // Alone, these are more likely to name a track, such as cover.mp3.
     if (row.fields().size() == 1 && find_column(row.fields(), "audio cover song title")) continue;
-    if (const auto track = find_column(row.fields(), track_columns)) {
-      return Header{number, delimiter, row.fields(), *track,
-                    find_column(row.fields(), work_columns, track)};
-    }
+    if (const auto [track, work] = find_list_columns(row.fields()); track)
+      return Header{number, delimiter, row.fields(), *track, work};
   }
   return {};
 }

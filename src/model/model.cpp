@@ -46,6 +46,10 @@ Model Model::load(const std::filesystem::path& path) {
   return {about(path, read), path};
 }
 
+Model Model::from_bytes(std::string_view bytes, std::string name) {
+  return {parse_parameters(Safetensors::parse(bytes_of(bytes))), std::move(name)};
+}
+
 const Recipe& Model::recipe() const { return parameters_->recipe; }
 const Provenance& Model::provenance() const { return parameters_->provenance; }
 

@@ -179,16 +179,17 @@ std::string model_checksum(const Safetensors& file) {
   return fmt::format("{:016x}", hash.value());
 }
 
-void Model::save(const std::filesystem::path& path) const {
+std::string Model::bytes() const {
   const Parameters& parameters = *parameters_;
   const Provenance& provenance = parameters.provenance;
   Safetensors file;
-  file.metadata = {{format_key, fmt::to_string(parameters.recipe.method == "seek" ? model_format : 1)},
-                   {"recipe", parameters.recipe.full_text()},
-                   {"tracks", fmt::to_string(provenance.tracks)},
-                   {"cliques", fmt::to_string(provenance.cliques)},
-                   {"seed", fmt::to_string(provenance.seed)},
-                   {"front_ends", fmt::to_string(fmt::join(provenance.front_ends, ","))}};
+  file.metadata = {
+      {format_key, fmt::to_string(parameters.recipe.method == "seek" ? model_format : 1)},
+      {"recipe", parameters.recipe.full_text()},
+      {"tracks", fmt::to_string(provenance.tracks)},
+      {"cliques", fmt::to_string(provenance.cliques)},
+      {"seed", fmt::to_string(provenance.seed)},
+      {"front_ends", fmt::to_string(fmt::join(provenance.front_ends, ","))}};
   file.tensors[labelled_key] = {"U64", {parameters.labelled.size()}, bytes_of(parameters.labelled)};
 
   const auto add = [&](const std::string& stage, const auto& step) {
@@ -220,7 +221,14 @@ void Model::save(const std::filesystem::path& path) const {
     if (parameters.recipe.chain[i].is_fitted()) add(stage_name(i), *fitted++);
   }
   file.metadata["checksum"] = model_checksum(file);
-  write_output(path, OutputKind::model, [&](const Writer& write) { file.write(write); });
+  std::string content;
+  file.write(
+      [&](Bytes part) { content.append(reinterpret_cast<const char*>(part.data()), part.size()); });
+  return content;
+}
+
+void Model::save(const std::filesystem::path& path) const {
+  write_output(path, OutputKind::model, [&](const Writer& write) { write(bytes_of(bytes())); });
 }
 
 Parameters parse_parameters(Safetensors file) { return ModelReader(std::move(file)).read(); }
