@@ -2,7 +2,7 @@
 
 #include <nanobind/ndarray.h>
 
-#include "binding.hpp"
+#include "lists.hpp"
 
 namespace coverseek::python {
 
@@ -37,16 +37,17 @@ inline Output<float> to_numpy(Matrix<float> matrix) {
 
 }  // namespace coverseek::python
 
-/// Takes lists too, and says in the stubs that any type of number will do.
+/// Takes lists, DataFrames and other iterables too, and says in the stubs that any type of number
+/// will do.
 template <class T, class... Layout>
 struct nanobind::detail::type_caster<coverseek::python::Input<T, Layout...>> {
   using Input = coverseek::python::Input<T, Layout...>;
   NB_TYPE_CASTER(Input, const_name("numpy.typing.ArrayLike"))
 
   bool from_python(handle source, std::uint32_t flags, cleanup_list* cleanup) noexcept try {
-    const bool is_list = PyList_Check(source.ptr()) || PyTuple_Check(source.ptr());
-    const object array =
-        is_list ? module_::import_("numpy").attr("asarray")(source) : borrow(source);
+    // Reading a generator uses it up, so that waits for the pass in which conversions are allowed.
+    const bool converts = (flags & cast_flags::convert) != 0 && !ndarray_check(source);
+    const object array = converts ? coverseek::python::gathered("array", source) : borrow(source);
     make_caster<typename Input::Array> caster;
     if (source.is_none() || !caster.from_python(array, flags, cleanup)) return false;
     value = {std::move(caster.value)};

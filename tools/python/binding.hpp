@@ -48,6 +48,8 @@ using namespace nb::literals;
 using Path = std::filesystem::path;
 
 void bind_jobs(nb::module_& module);
+void bind_lists(nb::module_& module);
+void bind_records(nb::module_& module);
 void bind_tracks(nb::module_& module);
 void bind_models(nb::module_& module);
 void bind_catalogs(nb::module_& module);
@@ -60,24 +62,5 @@ void bind_pages(nb::module_& module);
 
 /// Adds a type of exception, which is never freed, to the module.
 nb::handle new_exception(nb::module_& module, const char* name, nb::handle bases, const char* doc);
-
-/// A `__repr__` that shows these attributes.
-inline auto shows(std::vector<const char*> names) {
-  return [names = std::move(names)](nb::handle self) {
-    nb::list parts;
-    for (const char* name : names) parts.append(nb::str("{}={!r}").format(name, self.attr(name)));
-    return nb::str("{}({})").format(self.type().attr("__name__"),
-                                    nb::str(", ").attr("join")(parts));
-  };
-}
-
-/// A `__reduce__` that calls the constructor with these attributes.
-inline auto pickles(std::vector<const char*> names) {
-  return [names = std::move(names)](nb::handle self) -> nb::tuple {
-    nb::list arguments;
-    for (const char* name : names) arguments.append(self.attr(name));
-    return nb::borrow<nb::tuple>(nb::make_tuple(self.type(), nb::tuple(arguments)));
-  };
-}
 
 }  // namespace coverseek::python

@@ -2,49 +2,55 @@
 
 #include "choices.hpp"
 #include "jobs.hpp"
+#include "results.hpp"
 
 namespace coverseek::python {
 namespace {
 
 using CatalogClass = nb::class_<CatalogFolder>;
+using SkippedPairs = std::vector<std::pair<std::string, std::string>>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 void bind_reports(nb::module_& module) {
-  nb::class_<AddReport>(module, "AddReport", "What adding or merging did, in tracks.")
-      .def_ro("added", &AddReport::added, "New or changed.")
-      .def_ro("updated", &AddReport::updated, "Of those added, the ones that replace older chroma.")
-      .def_ro("unchanged", &AddReport::unchanged, "Already there.")
-      .def_ro("moved", &AddReport::moved, "Of those unchanged, the ones with a new path.")
-      .def_ro("pruned", &AddReport::pruned, "Dropped because their files are gone.")
-      .def_prop_ro(
+  ResultClass<AddReport>(module, "AddReport", "What adding or merging did, in tracks.")
+      .field("added", &AddReport::added, "New or changed.")
+      .field("updated", &AddReport::updated, "Of those added, the ones that replace older chroma.")
+      .field("unchanged", &AddReport::unchanged, "Already there.")
+      .field("moved", &AddReport::moved, "Of those unchanged, the ones with a new path.")
+      .field("pruned", &AddReport::pruned, "Dropped because their files are gone.")
+      .field(
           "skipped",
           [](const AddReport& report) {
-            std::vector<std::pair<std::string, std::string>> skipped;
+            SkippedPairs skipped;
             for (const auto& [input, reason] : report.skipped) skipped.emplace_back(input, reason);
             return skipped;
           },
+          [](AddReport& report, nb::handle skipped) {
+            for (const auto& [input, reason] : nb::cast<SkippedPairs>(skipped))
+              report.skipped.push_back({input, reason});
+          },
           "Each input that was not stored, with the reason.")
-      .def("__repr__", shows({"added", "unchanged", "skipped"}));
+      .finish({"added", "unchanged", "skipped"});
 
-  nb::class_<EmbedReport>(module, "EmbedReport", "What embedding a catalog did, in tracks.")
-      .def_ro("embedded", &EmbedReport::embedded, "Given a vector now.")
-      .def_ro("cached", &EmbedReport::cached, "Those that had one.")
-      .def_ro("dropped", &EmbedReport::dropped, "With no vector: too short, or not imported.")
-      .def_ro("device", &EmbedReport::device, R"("cpu" or "cuda".)")
-      .def("__repr__", shows({"embedded", "cached", "dropped", "device"}));
+  ResultClass<EmbedReport>(module, "EmbedReport", "What embedding a catalog did, in tracks.")
+      .field("embedded", &EmbedReport::embedded, "Given a vector now.")
+      .field("cached", &EmbedReport::cached, "Those that had one.")
+      .field("dropped", &EmbedReport::dropped, "With no vector: too short, or not imported.")
+      .field("device", &EmbedReport::device, R"("cpu" or "cuda".)")
+      .finish({"embedded", "cached", "dropped", "device"});
 }
 
 void bind_listing(nb::module_& module, CatalogClass& type) {
-  nb::class_<TrackInfo>(module, "TrackInfo", "A track of a catalog, without its chroma.")
-      .def_ro("id", &TrackInfo::id, "Its id in the catalog.")
-      .def_ro("title", &TrackInfo::title, "Empty if it is not known.")
-      .def_ro("artist", &TrackInfo::artist, "Empty if it is not known.")
-      .def_ro("album", &TrackInfo::album, "Empty if it is not known.")
-      .def_ro("composer", &TrackInfo::composer, "Empty if it is not known.")
-      .def_ro("isrc", &TrackInfo::isrc, "Empty if it is not known.")
-      .def_ro("front_end", &TrackInfo::front_end, "What made the chroma.")
-      .def_ro("beats", &TrackInfo::beats, "0 if it has only imported vectors.")
-      .def("__repr__", shows({"id", "title", "artist", "beats"}));
+  ResultClass<TrackInfo>(module, "TrackInfo", "A track of a catalog, without its chroma.")
+      .field("id", &TrackInfo::id, "Its id in the catalog.")
+      .field("title", &TrackInfo::title, "Empty if it is not known.")
+      .field("artist", &TrackInfo::artist, "Empty if it is not known.")
+      .field("album", &TrackInfo::album, "Empty if it is not known.")
+      .field("composer", &TrackInfo::composer, "Empty if it is not known.")
+      .field("isrc", &TrackInfo::isrc, "Empty if it is not known.")
+      .field("front_end", &TrackInfo::front_end, "What made the chroma.")
+      .field("beats", &TrackInfo::beats, "0 if it has only imported vectors.")
+      .finish({"id", "title", "artist", "beats"});
 
   type.def(
       "list_tracks",
@@ -53,7 +59,7 @@ void bind_listing(nb::module_& module, CatalogClass& type) {
         return run(jobs, [&](const Runtime& runtime) {
           std::vector<TrackInfo> all;
           self.open().list_tracks(
-              {text, names_of(only, runtime)},
+              {text, list_of(only, runtime)},
               [&](std::vector<TrackInfo> some) {
                 std::ranges::move(some, std::back_inserter(all));
               },
@@ -93,12 +99,12 @@ void bind_reading(CatalogClass& type) {
 void bind_changes(CatalogClass& type) {
   type.def(
           "add_files",
-          [](const CatalogFolder& self, const PathsChoice& inputs, const MaybeNames& only,
+          [](const CatalogFolder& self, const Several<Path>& inputs, const MaybeNames& only,
              bool prune, const std::string& feature, const MaybeJobs& jobs) {
             return run(jobs, [&](const Runtime& runtime) {
               AddReport report =
-                  add_files(self.open(), one_or_more(inputs),
-                            {names_of(only, runtime), prune, parse_feature(feature)}, runtime);
+                  add_files(self.open(), inputs,
+                            {list_of(only, runtime), prune, parse_feature(feature)}, runtime);
               if (const auto& skipped = report.skipped; !skipped.empty()) {
                 runtime.notice(fmt::format("skipped {} of the inputs, such as {}: {}",
                                            skipped.size(), skipped[0].input, skipped[0].reason));
@@ -113,8 +119,7 @@ void bind_changes(CatalogClass& type) {
 `prune` drops the tracks whose files are gone from those folders. `feature` is for Da-TACOS.)")
       .def(
           "add_tracks",
-          [](const CatalogFolder& self, const std::vector<TrackChoice>& tracks,
-             const MaybeJobs& jobs) {
+          [](const CatalogFolder& self, const Several<TrackChoice>& tracks, const MaybeJobs& jobs) {
             return run(jobs, [&](const Runtime& runtime) {
               return add_tracks(self.open(), copies_of(tracks, runtime), runtime);
             });
@@ -123,9 +128,9 @@ void bind_changes(CatalogClass& type) {
           "Adds tracks from memory. Each needs an id.")
       .def(
           "remove",
-          [](const CatalogFolder& self, const NamesChoice& names, const MaybeJobs& jobs) {
+          [](const CatalogFolder& self, const SomeNames& names, const MaybeJobs& jobs) {
             return run(jobs, [&](const Runtime& runtime) {
-              return remove_tracks(self.open(), one_or_more(names), runtime);
+              return remove_tracks(self.open(), names, runtime);
             });
           },
           "names"_a, nb::kw_only(), "runtime"_a = nb::none(),
@@ -160,7 +165,7 @@ void bind_vectors(CatalogClass& type) {
              const MaybeJobs& jobs) {
             return run(jobs, [&](const Runtime& runtime) {
               const Catalog catalog = self.open();
-              return embed(catalog, system_of(model, catalog), {names_of(only, runtime)}, runtime);
+              return embed(catalog, system_of(model, catalog), {list_of(only, runtime)}, runtime);
             });
           },
           "model"_a = nb::none(), nb::kw_only(), "only"_a = nb::none(), "runtime"_a = nb::none(),
@@ -171,7 +176,7 @@ void bind_vectors(CatalogClass& type) {
              const MaybeJobs& jobs) {
             NamedVectors found = run(jobs, [&](const Runtime& runtime) {
               const Catalog catalog = self.open();
-              return catalog_vectors(catalog, system_of(model, catalog), names_of(only, runtime),
+              return catalog_vectors(catalog, system_of(model, catalog), list_of(only, runtime),
                                      runtime);
             });
             return std::pair(std::move(found.ids), to_numpy(std::move(found.vectors)));
@@ -180,7 +185,7 @@ void bind_vectors(CatalogClass& type) {
           "The sorted ids of the tracks that get a vector, and those vectors, a row each.")
       .def(
           "add_vectors",
-          [](const CatalogFolder& self, const std::string& name, const Names& ids,
+          [](const CatalogFolder& self, const std::string& name, const RowIds& ids,
              const Vectors& vectors, const MaybeJobs& jobs) {
             return run(jobs, [&](const Runtime& runtime) {
               return import_vectors(self.open(), name, ids, view_of(vectors), runtime);
@@ -206,8 +211,8 @@ System train_on(const CatalogFolder& catalog, const std::string& method,
                 const MaybeCliques& cliques, const MaybeNames& only, const MaybeNames& exclude,
                 std::uint64_t seed, const MaybeJobs& jobs) {
   return run(jobs, [&](const Runtime& runtime) {
-    const TrainOptions options{cliques_of(cliques, runtime), names_of(only, runtime),
-                               names_of(exclude, runtime).value_or(Names()), seed};
+    const TrainOptions options{list_of(cliques, runtime), list_of(only, runtime),
+                               list_of(exclude, runtime).value_or(Names()), seed};
     return train(catalog.open(), Recipe::parse(method), options, runtime);
   });
 }
@@ -221,15 +226,14 @@ void bind_catalogs(nb::module_& module) {
 With `create`, a folder that is missing or empty becomes a catalog. Threads and processes may share
 one. A change that is interrupted keeps what it had committed, and the same call resumes it.)");
   type.def(
-          "__init__",
-          [](CatalogFolder* self, const Path& path, bool create) {
-            run({},
-                [&](const Runtime&) { (create ? Catalog::open_or_create : Catalog::open)(path); });
-            new (self) CatalogFolder{absolute(path)};
-          },
-          "path"_a, nb::kw_only(), "create"_a = false)
-      .def("__reduce__", pickles({"path"}))
-      .def("__repr__", shows({"path"}));
+      "__init__",
+      [](CatalogFolder* self, const Path& path, bool create) {
+        run({}, [&](const Runtime&) { (create ? Catalog::open_or_create : Catalog::open)(path); });
+        new (self) CatalogFolder{absolute(path)};
+      },
+      "path"_a, nb::kw_only(), "create"_a = false);
+  construct_from(type, {"path"});
+  show_by(type, {"path"});
   bind_listing(module, type);
   bind_reading(type);
   bind_changes(type);

@@ -3,6 +3,7 @@
 // Arguments that can be given in several ways. Each is resolved inside its job, without the GIL.
 
 #include "arrays.hpp"
+#include "lists.hpp"
 
 namespace coverseek::python {
 
@@ -40,34 +41,6 @@ System system_of(const ModelChoice& choice, const Catalog& catalog, const Rankin
 /// Imported vectors go by their name.
 inline std::string hash_of(const System& system) {
   return system.is_imported() ? system.name() : system.model().hash();
-}
-
-using PathsChoice = std::variant<Path, Paths>;
-using NamesChoice = std::variant<std::string, Names>;
-
-template <class Item>
-std::vector<Item> one_or_more(const std::variant<Item, std::vector<Item>>& choice) {
-  return choice.index() == 0 ? std::vector<Item>{std::get<0>(choice)} : std::get<1>(choice);
-}
-
-/// A list, or the file that holds it.
-template <class List>
-using ListChoice = std::variant<List, Path>;
-using MaybeNames = std::optional<ListChoice<Names>>;
-using MaybeCliques = std::optional<ListChoice<Cliques>>;
-
-template <class List>
-List list_of(const ListChoice<List>& choice, List (*read)(const Path&, const Runtime&),
-             const Runtime& runtime) {
-  return choice.index() == 0 ? std::get<List>(choice) : read(std::get<Path>(choice), runtime);
-}
-
-inline std::optional<Names> names_of(const MaybeNames& choice, const Runtime& runtime) {
-  return choice ? std::optional(list_of(*choice, read_names, runtime)) : std::nullopt;
-}
-
-inline std::optional<Cliques> cliques_of(const MaybeCliques& choice, const Runtime& runtime) {
-  return choice ? std::optional(list_of(*choice, read_cliques, runtime)) : std::nullopt;
 }
 
 }  // namespace coverseek::python

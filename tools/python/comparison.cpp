@@ -1,5 +1,6 @@
 #include "choices.hpp"
 #include "jobs.hpp"
+#include "results.hpp"
 
 namespace coverseek::python {
 namespace {
@@ -20,44 +21,61 @@ Compared compare_tracks(const TrackChoice& a, const TrackChoice& b,
   });
 }
 
+void set_verdict(Alignment& alignment, nb::handle name) {
+  for (const Verdict verdict : {Verdict::none, Verdict::cover, Verdict::copy, Verdict::possible}) {
+    if (to_string(verdict) == nb::cast<std::string_view>(name)) alignment.verdict = verdict;
+  }
+}
+
 }  // namespace
 
 void bind_comparison(nb::module_& module) {
-  nb::class_<Stretch>(module, "Stretch", "The part of a track that matches.")
-      .def_ro("start", &Stretch::start, "In seconds; NaN if the track's beats have no times.")
-      .def_ro("end", &Stretch::end, "In seconds; NaN if the track's beats have no times.")
-      .def_ro("first_beat", &Stretch::first_beat, "From 0.")
-      .def_ro("end_beat", &Stretch::end_beat,
-              "The beat after the last; the first if nothing matches.")
-      .def("__repr__", shows({"start", "end", "first_beat", "end_beat"}));
+  ResultClass<Stretch>(module, "Stretch", "The part of a track that matches.")
+      .field("start", &Stretch::start, "In seconds; NaN if the track's beats have no times.")
+      .field("end", &Stretch::end, "In seconds; NaN if the track's beats have no times.")
+      .field("first_beat", &Stretch::first_beat, "From 0.")
+      .field("end_beat", &Stretch::end_beat,
+             "The beat after the last; the first if nothing matches.")
+      .finish({"start", "end", "first_beat", "end_beat"});
 
-  nb::class_<Alignment>(module, "Alignment",
-                        "The best local alignment of a track A, or a query, with a track B.")
-      .def_ro("score", &Alignment::score, "About one unrelated pair in 10**score does as well.")
-      .def_prop_ro(
-          "verdict", [](const Alignment& self) { return to_string(self.verdict); },
+  ResultClass<Alignment> alignment(
+      module, "Alignment", "The best local alignment of a track A, or a query, with a track B.");
+  alignment.field("score", &Alignment::score, "About one unrelated pair in 10**score does as well.")
+      .field(
+          "verdict", [](const Alignment& self) { return to_string(self.verdict); }, set_verdict,
           R"("cover", "copy" for the same recording, "possible" if short of proof, or "none".)")
-      .def_prop_ro("is_cover", &Alignment::is_cover, "Whether B is likely a cover or a copy of A.")
-      .def_ro("transpose", &Alignment::transpose, "Semitones from A up to B, 0..11.")
-      .def_ro("tempo_ratio", &Alignment::tempo_ratio, "B's tempo over A's.")
-      .def_ro("a", &Alignment::a, "The part of A that matches.")
-      .def_ro("b", &Alignment::b, "The part of B that matches.")
-      .def("__repr__", shows({"verdict", "score", "transpose", "tempo_ratio", "a", "b"}));
+      .property("is_cover", &Alignment::is_cover, "Whether B is likely a cover or a copy of A.")
+      .field("transpose", &Alignment::transpose, "Semitones from A up to B, 0..11.")
+      .field("tempo_ratio", &Alignment::tempo_ratio, "B's tempo over A's.")
+      .field("a", &Alignment::a, "The part of A that matches.")
+      .field("b", &Alignment::b, "The part of B that matches.")
+      .finish(
+          {"verdict", "score", "transpose", "tempo_ratio", "a", "b"},
+          {"verdict", "is_cover", "score", "transpose", "tempo_ratio", {"a", "a_"}, {"b", "b_"}});
 
-  nb::class_<Compared, Alignment>(module, "Comparison", "An alignment with its path.")
-      .def_prop_ro(
+  Columns columns{{"track_a", "a_id", part("id")}, {"track_b", "b_id", part("id")}};
+  columns.insert(columns.end(), columns_of<Alignment>.begin(), columns_of<Alignment>.end());
+  ResultClass<Compared, Alignment>(module, "Comparison", "An alignment with its path.")
+      .inherit(alignment)
+      .field("track_a", &Compared::first, "The track A.")
+      .field("track_b", &Compared::second, "The track B.")
+      .field(
           "path",
           [](const Compared& self) {
             return Output<const std::size_t>(self.path.data(), {self.path.size(), 2});
           },
+          [](Compared& self, nb::handle path) {
+            self.path = nb::cast<decltype(self.path)>(path.attr("tolist")());
+          },
           "Steps × 2: the beats of A and of B that correspond.")
-      .def(
+      .method(
           "plot",
           [](const Compared& self, const Path& path) {
             plot(self.first, self.second, {self, self.path}, path);
           },
           "path"_a, nb::call_guard<nb::gil_scoped_release>(),
-          "Writes an SVG picture of the two chromagrams, their similarity, and the path.");
+          "Writes an SVG picture of the two chromagrams, their similarity, and the path.")
+      .finish({"verdict", "score", "transpose", "tempo_ratio", "a", "b"}, columns);
 
   module.def("compare", compare_tracks, "a"_a, "b"_a, nb::kw_only(), "catalog"_a = nb::none(),
              "runtime"_a = nb::none(),

@@ -1,5 +1,6 @@
 #include "choices.hpp"
 #include "jobs.hpp"
+#include "results.hpp"
 
 namespace coverseek::python {
 namespace {
@@ -9,7 +10,7 @@ Grouping group_catalog(const CatalogFolder& folder, const ModelChoice& model,
   return run(jobs, [&](const Runtime& runtime) {
     const Catalog catalog = folder.open();
     const System system = system_of(model, catalog, {rerank});
-    GroupOptions options{names_of(only, runtime)};
+    GroupOptions options{list_of(only, runtime)};
     if (rerank) options.rerank = system.settings().rerank;
     return group(catalog, system.model(), options, runtime);
   });
@@ -18,41 +19,41 @@ Grouping group_catalog(const CatalogFolder& folder, const ModelChoice& model,
 }  // namespace
 
 void bind_grouping(nb::module_& module) {
-  nb::class_<Version>(module, "Version", "A track of a work.")
-      .def_ro("id", &Version::id, "Its id in the catalog.")
-      .def_ro("title", &Version::title, "Empty if it is not known.")
-      .def_ro("artist", &Version::artist, "Empty if it is not known.")
-      .def_ro("recording", &Version::recording, "Equal for copies; from 1, through all the works.")
-      .def("__repr__", shows({"id", "title", "recording"}));
+  ResultClass<Version>(module, "Version", "A track of a work.")
+      .field("id", &Version::id, "Its id in the catalog.")
+      .field("title", &Version::title, "Empty if it is not known.")
+      .field("artist", &Version::artist, "Empty if it is not known.")
+      .field("recording", &Version::recording, "Equal for copies; from 1, through all the works.")
+      .finish({"id", "title", "recording"}, {{"id", "track_id"}, "recording", "title", "artist"});
 
-  nb::class_<Link>(module, "Link", "Why two of a work's tracks were joined.")
-      .def_ro("a", &Link::a, "A's place in the work's tracks.")
-      .def_ro("b", &Link::b, "B's place in the work's tracks.")
-      .def_ro("alignment", &Link::alignment, "Of A with B.")
-      .def("__repr__", shows({"a", "b", "alignment"}));
+  ResultClass<Link>(module, "Link", "Why two of a work's tracks were joined.")
+      .field("a", &Link::a, "A's place in the work's tracks.")
+      .field("b", &Link::b, "B's place in the work's tracks.")
+      .field("alignment", &Link::alignment, "Of A with B.")
+      .finish({"a", "b", "alignment"});
 
-  nb::class_<Work>(module, "Work", "The versions of one song.")
-      .def_ro("tracks", &Work::tracks, "Two or more, by recording and then by id.")
-      .def_ro("links", &Work::links, "One fewer than the tracks, and enough to connect them all.")
-      .def("__repr__", shows({"tracks"}));
+  ResultClass<Work>(module, "Work", "The versions of one song.")
+      .field("tracks", &Work::tracks, "Two or more, by recording and then by id.")
+      .field("links", &Work::links, "One fewer than the tracks, and enough to connect them all.")
+      .finish({"tracks"}, {"tracks"});
 
-  nb::class_<Grouping>(module, "Grouping", "A catalog's works.")
-      .def_ro("works", &Grouping::works, "The largest first.")
-      .def_ro("tracks", &Grouping::tracks, "How many were grouped, with those in no work.")
-      .def_ro("pairs", &Grouping::pairs, "How many were aligned.")
-      .def_ro("device", &Grouping::device, R"("cpu" or "cuda".)")
-      .def("cliques", &Grouping::cliques,
-           "The works' ids, as `write_cliques`, `evaluate` and `train` take them.")
-      .def("__repr__",
-           [](const Grouping& self) { return fmt::format("<Grouping: {}>", summary_text(self)); });
+  ResultClass<Grouping>(module, "Grouping", "A catalog's works.")
+      .field("works", &Grouping::works, "The largest first.")
+      .field("tracks", &Grouping::tracks, "How many were grouped, with those in no work.")
+      .field("pairs", &Grouping::pairs, "How many were aligned.")
+      .field("device", &Grouping::device, R"("cpu" or "cuda".)")
+      .method("cliques", &Grouping::cliques,
+              "The works' ids, as `write_cliques`, `evaluate` and `train` take them.")
+      .method(
+          "__repr__",
+          [](const Grouping& self) { return fmt::format("<Grouping: {}>", summary_text(self)); })
+      .finish({}, {{"works", "work_id"}});
 
   module.def("group", group_catalog, "catalog"_a, "model"_a = nb::none(), nb::kw_only(),
              "only"_a = nb::none(), "rerank"_a = nb::none(), "runtime"_a = nb::none(),
              R"(Finds the catalog's works, and within each the copies of one recording.
 
 `rerank` is about how many others each track is aligned with: a number, or "all".)");
-  module.def("write_cliques", write_cliques, "cliques"_a, "path"_a,
-             nb::call_guard<nb::gil_scoped_release>(), "As CSV, with the works numbered.");
 }
 
 }  // namespace coverseek::python

@@ -15,14 +15,25 @@ void warn(const std::string& message) {
 
 }  // namespace
 
-Jobs::Jobs(Device device, std::size_t threads, std::size_t gpu_memory, nb::object progress)
-    : progress_(std::move(progress)), runtime_(start({device, threads, gpu_memory})) {}
+Jobs::Jobs(std::string device, std::size_t threads, std::size_t gpu_memory, nb::object progress)
+    : device_(std::move(device)),
+      threads_(threads),
+      gpu_memory_(gpu_memory),
+      progress_(std::move(progress)) {
+  engine();  // so that a missing GPU is found out now
+}
 
-Runtime Jobs::start(RuntimeOptions options) {
-  options.on_progress = std::bind_front(&Jobs::on_progress, this);
-  options.on_notice = warn;
-  const nb::gil_scoped_release release;  // a GPU takes a second to open
-  return Runtime(std::move(options));
+nb::tuple Jobs::arguments() const {
+  return nb::borrow<nb::tuple>(nb::make_tuple(device_, threads_, gpu_memory_, progress_));
+}
+
+Jobs::Engine& Jobs::engine() {
+  return engine_.get([this] {
+    const nb::gil_scoped_release release;  // a GPU takes a second to open
+    return std::make_unique<Engine>(RuntimeOptions{parse_device(device_), threads_, gpu_memory_,
+                                                   std::bind_front(&Jobs::on_progress, this),
+                                                   warn});
+  });
 }
 
 void Jobs::on_progress(std::string_view stage, std::size_t done, std::size_t total) {
@@ -38,18 +49,19 @@ void Jobs::check_signals() {
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 
-Jobs::Turn::Turn(Jobs& jobs) : jobs_(jobs), lock_(jobs.mutex_, std::defer_lock) {
+Jobs::Turn::Turn(Engine& engine) : engine_(engine), lock_(engine.mutex, std::defer_lock) {
   while (!lock_.try_lock_for(attention_span)) {
     const nb::gil_scoped_acquire gil;
     check_signals();
   }
-  if (jobs.busy_) throw UsageError("a job cannot start another on its own runtime");
-  jobs.busy_ = true;
+  if (engine.busy) throw UsageError("a job cannot start another on its own runtime");
+  engine.busy = true;
 }
 
 void Jobs::clean_up(const std::function<void()>& release) {
+  Engine& own = engine();
   const nb::gil_scoped_release others_may_run;
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(own.mutex);
   release();
 }
 
@@ -68,11 +80,17 @@ job stops if it raises.)")
           "__init__",
           [](Jobs* self, const std::string& device, std::size_t threads, std::size_t gpu_memory,
              const std::optional<Callback>& progress) {
-            new (self) Jobs(parse_device(device), threads, gpu_memory,
-                            progress ? nb::object(*progress) : nb::none());
+            new (self)
+                Jobs(device, threads, gpu_memory, progress ? nb::object(*progress) : nb::none());
           },
           "device"_a = "auto", nb::kw_only(), "threads"_a = 0, "gpu_memory"_a = 0,
           "progress"_a = nb::none())
+      .def("__getstate__", &Jobs::arguments)
+      .def("__setstate__",
+           [](Jobs& self, const nb::tuple& state) {
+             new (&self) Jobs(nb::cast<std::string>(state[0]), nb::cast<std::size_t>(state[1]),
+                              nb::cast<std::size_t>(state[2]), state[3]);
+           })
       .def_prop_ro(
           "device",
           [](Jobs& jobs) {

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "binding.hpp"
+#include "per_process.hpp"
 
 namespace coverseek::python {
 
@@ -11,16 +12,20 @@ namespace coverseek::python {
 class Jobs {
  public:
   /// `progress` is a callable or None.
-  explicit Jobs(Device device = Device::automatic, std::size_t threads = 0,
-                std::size_t gpu_memory = 0, nb::object progress = nb::none());
+  explicit Jobs(std::string device = "auto", std::size_t threads = 0, std::size_t gpu_memory = 0,
+                nb::object progress = nb::none());
+
+  /// Those of the constructor.
+  [[nodiscard]] nb::tuple arguments() const;
 
   /// Calls `job(runtime)`, which must touch no Python object, after any other thread's job.
   template <class Job>
   auto run(const Job& job) {
+    Engine& own = engine();
     try {
       const nb::gil_scoped_release release;
-      const Turn turn(*this);
-      return job(runtime_);
+      const Turn turn(own);
+      return job(own.runtime);
     } catch (const Error&) {
       check_signals();  // Ctrl-C also ends the readers and any wait, which then looks like an error
       throw;
@@ -33,26 +38,35 @@ class Jobs {
  private:
   using Clock = std::chrono::steady_clock;
 
+  struct Engine {
+    explicit Engine(RuntimeOptions options) : runtime(std::move(options)) {}
+
+    Runtime runtime;
+    std::recursive_timed_mutex mutex;
+    bool busy = false;
+  };
+
   class Turn {
    public:
-    explicit Turn(Jobs& jobs);
+    explicit Turn(Engine& engine);
     Turn(const Turn&) = delete;
-    ~Turn() { jobs_.busy_ = false; }
+    ~Turn() { engine_.busy = false; }
 
    private:
-    Jobs& jobs_;
+    Engine& engine_;
     std::unique_lock<std::recursive_timed_mutex> lock_;
   };
 
   static void check_signals();
-  Runtime start(RuntimeOptions options);
+  Engine& engine();
   void on_progress(std::string_view stage, std::size_t done, std::size_t total);
 
+  std::string device_;
+  std::size_t threads_;
+  std::size_t gpu_memory_;
   nb::object progress_;
   Clock::time_point last_progress_;
-  std::recursive_timed_mutex mutex_;
-  bool busy_ = false;
-  Runtime runtime_;
+  PerProcess<Engine> engine_;
 };
 
 /// The argument `runtime`. None stands for a new one.

@@ -1,5 +1,6 @@
 #include "choices.hpp"
 #include "jobs.hpp"
+#include "values.hpp"
 
 namespace coverseek::python {
 namespace {
@@ -12,7 +13,7 @@ Model model_alone(const ModelChoice& choice) {
   return is_regular_file(*text) ? Model::load(*text) : Model(Recipe::parse(text->string()));
 }
 
-Output<float> embed_tracks(const std::vector<TrackChoice>& choices, const ModelChoice& choice,
+Output<float> embed_tracks(const Several<TrackChoice>& choices, const ModelChoice& choice,
                            const MaybeJobs& jobs) {
   return to_numpy(run(jobs, [&](const Runtime& runtime) {
     const Model model = model_alone(choice);
@@ -21,6 +22,23 @@ Output<float> embed_tracks(const std::vector<TrackChoice>& choices, const ModelC
     for (const SharedTrack& track : tracks) chroma.emplace_back(track->chroma);
     return embed(chroma, model, runtime);
   }));
+}
+
+/// A model travels whole, so the other process needs no file. Imported vectors go by their name.
+nb::object state_of(const System& system) {
+  const std::string bytes = system.is_imported() ? "" : system.model().bytes();
+  const SearchSettings& settings = system.settings();
+  return nb::make_tuple(system.name(), nb::bytes(bytes.data(), bytes.size()), system.dimensions(),
+                        to_string(settings.metric), settings.rerank);
+}
+
+void restore(System& self, const nb::tuple& state) {
+  const auto name = nb::cast<std::string>(state[0]);
+  const auto bytes = nb::cast<nb::bytes>(state[1]);
+  const System plain = bytes.size() == 0 ? System(name, nb::cast<std::size_t>(state[2]))
+                                         : Model::from_bytes({bytes.c_str(), bytes.size()}, name);
+  new (&self) System(plain.with({.metric = parse_metric(nb::cast<std::string>(state[3])),
+                                 .rerank = nb::cast<std::size_t>(state[4])}));
 }
 
 }  // namespace
@@ -39,12 +57,12 @@ System system_of(const ModelChoice& choice, const Catalog& catalog, const Rankin
 }
 
 void bind_models(nb::module_& module) {
-  nb::class_<System>(module, "Model",
-                     R"(Says how a track becomes a vector, and how vectors are compared.
+  nb::class_<System> type(module, "Model",
+                          R"(Says how a track becomes a vector, and how vectors are compared.
 
 `recipe` is one that needs no training, such as "ftm", or a model's file. Without it, this is the
-default model.)")
-      .def(
+default model.)");
+  type.def(
           "__init__",
           [](System* self, const std::optional<Path>& text) {
             new (self) System(model_alone(text));
@@ -71,7 +89,10 @@ default model.)")
           R"("euclidean", "cosine" or "manhattan".)")
       .def_prop_ro("dimensions", &System::dimensions, "The length of a vector.")
       .def_prop_ro("hash", hash_of, "Equal for models that give the same vectors.")
-      .def("__repr__", shows({"name", "dimensions", "metric"}));
+      .def("__getstate__", state_of)
+      .def("__setstate__", restore);
+  compare_by(type, {"name", "hash", "recipe", "metric"});
+  show_by(type, {"name", "dimensions", "metric"});
 
   module.def("embed", embed_tracks, "tracks"_a, "model"_a = nb::none(), nb::kw_only(),
              "runtime"_a = nb::none(),

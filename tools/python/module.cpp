@@ -46,8 +46,8 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);  // a runtime that its own callback refers to lives to the end
   module.def("version", coverseek::version, "The library's version.");
   for (const auto bind :
-       {bind_errors, bind_jobs, bind_tracks, bind_models, bind_catalogs, bind_comparison,
-        bind_search, bind_scanning, bind_grouping, bind_evaluation, bind_pages}) {
+       {bind_errors, bind_jobs, bind_lists, bind_records, bind_tracks, bind_models, bind_catalogs,
+        bind_comparison, bind_search, bind_scanning, bind_grouping, bind_evaluation, bind_pages}) {
     bind(module);
   }
 }

@@ -1,37 +1,54 @@
-// `write_report` for the results whose pages play tracks.
+// `write_report`, for every kind of result that has a page.
 
-#include "choices.hpp"
+#include "evaluated.hpp"
 #include "jobs.hpp"
 
 namespace coverseek::python {
 namespace {
 
-template <class Results>
-void write_page(const CatalogFolder& folder, const Results& results, const Path& path,
-                const MaybeJobs& jobs) {
-  run(jobs, [&](const Runtime& runtime) { write_report(folder.open(), results, path, runtime); });
-}
+using Reported = Several<std::variant<Evaluated, Answer, SetList, Grouping>>;
 
 template <class Result>
-void write_page_of_any(const CatalogFolder& folder,
-                       const std::variant<Result, std::vector<Result>>& results, const Path& path,
-                       const MaybeJobs& jobs) {
-  write_page(folder, one_or_more(results), path, jobs);
+std::vector<Result> all_as(Reported& results) {
+  std::vector<Result> all;
+  for (auto& result : results) {
+    if (!std::holds_alternative<Result>(result))
+      throw UsageError("a page shows results of one kind");
+    all.push_back(std::get<Result>(std::move(result)));
+  }
+  return all;
+}
+
+void write_page(const CatalogFolder& folder, Reported results, const Path& path,
+                const MaybeJobs& jobs) {
+  run(jobs, [&](const Runtime& runtime) {
+    if (results.empty() || std::holds_alternative<Evaluated>(results[0])) {
+      std::vector<System> models;
+      std::vector<Evaluation> evaluations;
+      for (const Evaluated& result : all_as<Evaluated>(results)) {
+        models.push_back(result.model);
+        evaluations.push_back({result.coverage, result, result.queries});
+      }
+      write_report(folder.open(), models, evaluations, path, runtime);
+    } else if (std::holds_alternative<Answer>(results[0])) {
+      write_report(folder.open(), all_as<Answer>(results), path, runtime);
+    } else if (std::holds_alternative<SetList>(results[0])) {
+      write_report(folder.open(), all_as<SetList>(results), path, runtime);
+    } else {
+      if (results.size() > 1) throw UsageError("a page shows one grouping");
+      write_report(folder.open(), std::get<Grouping>(results[0]), path, runtime);
+    }
+  });
 }
 
 }  // namespace
 
 void bind_pages(nb::module_& module) {
-  const auto define = [&](auto function, const auto& results, const char* doc) {
-    module.def("write_report", function, "catalog"_a, results, "path"_a, nb::kw_only(),
-               "runtime"_a = nb::none(), doc);
-  };
-  define(write_page_of_any<Answer>, "answers"_a,
-         "Writes one HTML page that shows each match, and plays both tracks from there.");
-  define(write_page_of_any<SetList>, "set_lists"_a,
-         "Writes one HTML page with each recording's timeline, which plays its segments.");
-  define(write_page<Grouping>, "grouping"_a,
-         "Writes one HTML page that shows and plays each work's tracks and links.");
+  module.def("write_report", write_page, "catalog"_a, "results"_a, "path"_a, nb::kw_only(),
+             "runtime"_a = nb::none(), R"(Writes one HTML page that needs no server.
+
+For answers, set lists or a grouping, it shows where tracks match and plays them from there. For
+evaluations, it has the scores, charts, a map of the tracks and the worst queries.)");
 }
 
 }  // namespace coverseek::python

@@ -12,7 +12,8 @@ auto sole_result(const TrackChoice& query, std::string_view batch_call, const Of
   const Path* path = std::get_if<Path>(&query);
   if (path != nullptr && is_directory(*path))
     throw UsageError(fmt::format("{}: is a folder; {} takes those", path->string(), batch_call));
-  auto results = path != nullptr ? of_files(*path) : of_tracks(std::vector{query});
+  auto results =
+      path != nullptr ? of_files(Several<Path>(*path)) : of_tracks(Several<TrackChoice>(query));
   if (results.size() != 1)
     throw Error(
         fmt::format("the file holds {} tracks; {} takes those", results.size(), batch_call));

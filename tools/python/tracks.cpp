@@ -1,5 +1,6 @@
 #include "choices.hpp"
 #include "jobs.hpp"
+#include "values.hpp"
 
 namespace coverseek::python {
 namespace {
@@ -80,11 +81,11 @@ std::vector<Track> copies_of(const std::vector<TrackChoice>& choices, const Runt
 }
 
 void bind_tracks(nb::module_& module) {
-  nb::class_<Track>(module, "Track", R"(A recording's beat chroma. It cannot be changed.
+  nb::class_<Track> type(module, "Track", R"(A recording's beat chroma. It cannot be changed.
 
 `chroma` is beats × 12, or else 12 × beats, from C upwards. Each beat is scaled to a peak of 1 and
-rounded to 16 bits. `times` says when each beat starts, in seconds. A catalog needs an `id`.)")
-      .def(
+rounded to 16 bits. `times` says when each beat starts, in seconds. A catalog needs an `id`.)");
+  type.def(
           "__init__",
           [](Track* self, const ChromaArray& chroma, const std::optional<Times>& times,
              std::string id, std::string title, std::string artist, std::string front_end,
@@ -135,10 +136,10 @@ rounded to 16 bits. `times` says when each beat starts, in seconds. A catalog ne
             return Output<const float>(track.times.data(), {track.times.size()});
           },
           "When each beat starts, in seconds; NaN if that is not known.")
-      .def("__len__", [](const Track& track) { return track.chroma.size(); })
-      .def("__reduce__", pickles({"chroma", "times", "id", "title", "artist", "front_end", "album",
-                                  "composer", "isrc"}))
-      .def("__repr__", shows({"id", "title", "artist", "front_end"}));
+      .def("__len__", [](const Track& track) { return track.chroma.size(); });
+  construct_from(
+      type, {"chroma", "times", "id", "title", "artist", "front_end", "album", "composer", "isrc"});
+  show_by(type, {"id", "title", "artist", "front_end"});
 }
 
 }  // namespace coverseek::python

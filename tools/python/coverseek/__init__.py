@@ -5,9 +5,11 @@
 >>> coverseek.Searcher(catalog).search("song.mp3").matches[0]
 """
 
+import copyreg
+
 try:
     from ._core import *  # noqa: F403
-    from ._core import version
+    from ._core import Catalog, version
 except ImportError as error:
     if "cannot open shared object file" not in str(error):
         raise
@@ -17,3 +19,11 @@ except ImportError as error:
     ) from None
 
 __version__ = version()
+
+# As with Python's own, functions pickle by name and methods with their object, so that a process
+# pool takes `searcher.search` or `partial(coverseek.scan, catalog)`.
+copyreg.pickle(type(version), lambda function: function.__qualname__)
+copyreg.pickle(
+    type(Catalog.ids.__get__(object())),
+    lambda method: (getattr, (method.__self__, method.__name__)),
+)
