@@ -6,6 +6,7 @@
 #include "coverseek/catalog.hpp"
 #include "coverseek/compare.hpp"
 #include "coverseek/diagnostics.hpp"
+#include "coverseek/distances.hpp"
 #include "coverseek/embed.hpp"
 #include "coverseek/error.hpp"
 #include "coverseek/evaluate.hpp"

@@ -9,7 +9,17 @@
 
 namespace coverseek {
 
-enum class OutputKind : std::uint8_t { chroma, vectors, ids, model, cliques, report, plot };
+enum class OutputKind : std::uint8_t {
+  chroma,
+  vectors,
+  ids,
+  model,
+  cliques,
+  report,
+  plot,
+  distances,
+  per_query
+};
 
 /// Throws if a result of this kind could not, or must not, be written to `path`. A result replaces
 /// only an empty file, or one that coverseek wrote as the same kind, and never a write-protected

@@ -12,15 +12,23 @@
 namespace coverseek {
 
 /// What the models' scores must be read with, a sentence each.
-std::vector<std::string> caveats(std::span<const System> systems,
+std::vector<std::string> caveats(std::span<const Contender> contenders,
                                  std::span<const Coverage> coverages);
 
 /// Writes one HTML page that needs no other file, script or network: the scores and their
-/// intervals, precision at k, the covers' ranks, a map of the vectors and the worst queries.
-/// `evaluations` are what `evaluate` gave for this catalog and these systems.
+/// intervals, precision and recall at k, the covers' ranks, a map of the tracks, and the worst
+/// queries with what beat their covers. `evaluations` are what `evaluate` gave for this catalog and
+/// these contenders.
+void write_report(const std::optional<Catalog>& catalog, std::span<const Contender> contenders,
+                  std::span<const Evaluation> evaluations, const std::filesystem::path& path,
+                  const Runtime& runtime = Runtime());
 void write_report(const Catalog& catalog, std::span<const System> systems,
                   std::span<const Evaluation> evaluations, const std::filesystem::path& path,
                   const Runtime& runtime = Runtime());
+
+/// Writes CSV with a row for each contender and query: its scores, and the ranks of its covers.
+void write_per_query(std::span<const Contender> contenders, std::span<const Evaluation> evaluations,
+                     const std::filesystem::path& path);
 
 /// A sentence if reranking found no cover, or else nothing.
 std::string no_cover_text(const Answer& answer);

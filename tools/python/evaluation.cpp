@@ -34,7 +34,9 @@ std::vector<Evaluated> evaluate_models(
       results.push_back(
           {scores, coverages.emplace_back(coverage), std::move(queries), models[results.size()]});
     }
-    for (const std::string& caveat : caveats(models, coverages)) runtime.notice(caveat);
+    for (const std::string& caveat :
+         caveats(std::vector<Contender>(models.begin(), models.end()), coverages))
+      runtime.notice(caveat);
     return results;
   });
 }
