@@ -51,10 +51,13 @@ endif()
 
 sources_of(library align catalog diagnostics index model report search synth train)
 add_library(coverseek_library STATIC ${library}
+  input/data_set_lists.cpp
   input/discovery.cpp
+  input/distances.cpp
   input/list_columns.cpp
   input/list_entries.cpp
   input/lists.cpp
+  input/mirex.cpp
   input/other_files.cpp
   input/pipes.cpp
   input/read_tracks.cpp

@@ -6,6 +6,7 @@ add_executable(coverseek-program
   program/demo_command.cpp
   program/diagnostic_commands.cpp
   program/eval_command.cpp
+  program/eval_output.cpp
   program/group_command.cpp
   program/list_command.cpp
   program/main.cpp

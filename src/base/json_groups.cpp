@@ -23,10 +23,13 @@ class GroupReader : public Json::json_sax_t {
   bool key(std::string& text) override {
     if (open_ == "{") group_ = text;
     if (open_ == "{{") members.push_back({group_, text});
+    if (open_ == version) field_ = text;
     return true;
   }
 
   bool string(std::string& text) override {
+    if (open_ == version && field_ == "version_id") members.back().name = text;
+    if (open_ == version && field_ == "youtube_id") members.back().video = text;
     if (open_ == "[") group_.clear();
     if (open_ != "[" && open_ != "{[" && open_ != "[[") return other_value();
     members.push_back({group_, text});
@@ -51,28 +54,38 @@ class GroupReader : public Json::json_sax_t {
   }
 
  private:
+  static constexpr std::string_view version = "{[{";
+
   bool open(char bracket) {
     const bool is_group = open_ == "{" || (open_ == "[" && bracket == '[');
-    if (!open_.empty() && !is_group) other_value();
+    const bool is_version = open_ == "{[" && bracket == '{';
+    if (!open_.empty() && !is_group && !is_version) other_value();
+    if (is_version) members.push_back({.group = group_, .is_version = true});
     if (open_ == "[") group_ = std::to_string(++arrays_);
     open_ += bracket;
     return true;
   }
 
   bool close() {
+    if (open_ == version && members.back().name.empty()) {
+      members.back().name = members.back().video;
+      if (members.back().name.empty())
+        fail("a version of '{}' has neither a version_id nor a youtube_id", group_);
+    }
     open_.pop_back();
     return true;
   }
 
   /// Only the details of a member are free in form.
   bool other_value() {
-    if (open_.starts_with("{{")) return true;
+    if (open_.starts_with("{{") || open_.starts_with(version)) return true;
     fail(R"(is JSON, but not of the form {{"work": {{"track": {{}}}}}} or {{"work": ["track"]}}{})",
          open_.starts_with('{') ? fmt::format(", at '{}'", group_) : "");
   }
 
   std::string open_;  // the brackets that enclose the current place, outermost first
   std::string group_;
+  std::string field_;  // of a version
   std::size_t arrays_ = 0;
 };
 

@@ -23,6 +23,8 @@ std::string_view describe(OutputKind kind) {
     case OutputKind::cliques: return "a list of cliques";
     case OutputKind::report: return "a report";
     case OutputKind::plot: return "a plot";
+    case OutputKind::distances: return "a matrix of distances";
+    case OutputKind::per_query: return "a table of queries' scores";
   }
   return "";
 }
@@ -50,11 +52,14 @@ std::optional<MappedFile> old_content(const fs::path& path) {
   return about(path, [&] { return MappedFile(path); });
 }
 
-/// Whether `path` holds vectors that coverseek wrote, with a row for each line of `ids`.
-bool has_rows_for(const fs::path& path, std::string_view ids) {
-  const auto vectors = old_content(path);
-  return vectors && written_as(vectors->bytes()) == OutputKind::vectors &&
-         std::cmp_equal(Npy::parse(vectors->bytes()).shape[0], std::ranges::count(ids, '\n'));
+/// Whether `path` holds a matrix of this kind that coverseek wrote, with a row (axis 0) or a column
+/// for each line of `ids`.
+bool has_rows_for(const fs::path& path, std::string_view ids, OutputKind kind = OutputKind::vectors,
+                  std::size_t axis = 0) {
+  const auto matrix = old_content(path);
+  return matrix && text_in(matrix->bytes()).starts_with("\x93NUMPY") &&
+         written_as(matrix->bytes()) == kind &&
+         std::cmp_equal(Npy::parse(matrix->bytes()).shape[axis], std::ranges::count(ids, '\n'));
 }
 
 /// Whether coverseek may have written `ids` at `path`. If the vectors are gone, that is certain
@@ -80,6 +85,35 @@ void check_content(const fs::path& path, OutputKind kind, Bytes content) {
 bool has_room_for_ids(const fs::path& path) {
   std::error_code ignored;
   return !is_character_file(path, ignored) && !named_descriptor(path);
+}
+
+struct IdList {
+  fs::path path;
+  std::string_view text;
+};
+
+/// Writes a matrix, and beside it a list for each of its first axes.
+void write_with_lists(const fs::path& path, OutputKind kind, const std::vector<IdList>& lists,
+                      const std::function<void(const Writer&)>& produce) {
+  check_output(path, kind);
+  if (!has_room_for_ids(path)) return replace_file(path, produce);
+  for (std::size_t axis = 0; axis < lists.size(); ++axis) {
+    check_writable(lists[axis].path);
+    const auto old = old_content(lists[axis].path);
+    if (!old) continue;
+    const std::string_view old_ids = text_in(old->bytes());
+    if (old_ids != lists[axis].text && !has_rows_for(path, old_ids, kind, axis)) {
+      refuse(lists[axis].path,
+             fmt::format("is not a list of ids that coverseek wrote with these {}",
+                         kind == OutputKind::vectors ? "vectors" : "distances"));
+    }
+  }
+  // The lists are replaced once the matrix's draft is written, so a failure there keeps all.
+  replace_file(path, [&](const Writer& write) {
+    produce(write);
+    for (const IdList& list : lists)
+      replace_file(list.path, [&](const Writer& write_ids) { write_ids(bytes_of(list.text)); });
+  });
 }
 
 }  // namespace
@@ -108,20 +142,18 @@ fs::path ids_file_of(fs::path vectors) {
 
 void write_vectors(const fs::path& path, std::string_view ids,
                    const std::function<void(const Writer&)>& produce) {
-  check_output(path, OutputKind::vectors);
-  if (!has_room_for_ids(path)) return replace_file(path, produce);
-  const fs::path ids_path = ids_file_of(path);
-  if (const auto old = old_content(ids_path)) {
-    const std::string_view old_ids = text_in(old->bytes());
-    if (old_ids != ids && !has_rows_for(path, old_ids)) {
-      refuse(ids_path, "is not a list of ids that coverseek wrote with these vectors");
-    }
-  }
-  // The list is replaced once the vectors' draft is written, so a failure in either keeps both.
-  replace_file(path, [&](const Writer& write) {
-    produce(write);
-    replace_file(ids_path, [&](const Writer& write_ids) { write_ids(bytes_of(ids)); });
-  });
+  write_with_lists(path, OutputKind::vectors, {{ids_file_of(path), ids}}, produce);
+}
+
+std::array<fs::path, 2> axis_files_of(fs::path distances) {
+  if (distances.extension() == ".npy") distances.replace_extension();
+  return {distances.native() + ".queries.txt", distances.native() + ".references.txt"};
+}
+
+void write_distances_npy(const fs::path& path, const std::array<std::string, 2>& lists,
+                         const std::function<void(const Writer&)>& produce) {
+  const auto [rows, columns] = axis_files_of(path);
+  write_with_lists(path, OutputKind::distances, {{rows, lists[0]}, {columns, lists[1]}}, produce);
 }
 
 }  // namespace coverseek

@@ -2,6 +2,8 @@
 
 // The files that a user names for results.
 
+#include <array>
+
 #include "base/file.hpp"
 #include "coverseek/files.hpp"
 
@@ -16,5 +18,13 @@ void write_output(const std::filesystem::path& path, OutputKind kind,
 /// A device or a descriptor, such as /dev/stdout, gets no list.
 void write_vectors(const std::filesystem::path& path, std::string_view ids,
                    const std::function<void(const Writer&)>& produce);
+
+/// The lists of the rows and the columns of the distances in X.npy: X.queries.txt and
+/// X.references.txt.
+std::array<std::filesystem::path, 2> axis_files_of(std::filesystem::path distances);
+
+/// As `write_vectors`, with the lists of the rows and the columns.
+void write_distances_npy(const std::filesystem::path& path, const std::array<std::string, 2>& lists,
+                         const std::function<void(const Writer&)>& produce);
 
 }  // namespace coverseek

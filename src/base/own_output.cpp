@@ -21,9 +21,9 @@ bool is_chroma_value(float value) {
 /// NumPy ends the shape of a matrix with ")" where `npy_header` has ",)", so their headers differ.
 std::optional<OutputKind> array_kind(Bytes content) {
   const Npy array = Npy::parse(content);
-  if (array.shape.size() != 2 || !text_in(content).starts_with(npy_header("<f4", array.shape))) {
-    return {};
-  }
+  if (array.shape.size() != 2) return {};
+  if (text_in(content).starts_with(npy_header("<f8", array.shape))) return OutputKind::distances;
+  if (!text_in(content).starts_with(npy_header("<f4", array.shape))) return {};
   const bool is_chroma = array.shape[1] == pitch_classes && !array.data.empty() &&
                          std::ranges::all_of(values_in<float>(array.data), is_chroma_value);
   return is_chroma ? OutputKind::chroma : OutputKind::vectors;
@@ -60,6 +60,8 @@ std::optional<OutputKind> written_as(Bytes content) try {
   if (text.starts_with(cliques_header) && are_own_rows(text.substr(cliques_header.size()))) {
     return OutputKind::cliques;
   }
+  if (text.starts_with(mirex_mark)) return OutputKind::distances;
+  if (text.starts_with(per_query_header)) return OutputKind::per_query;
   // Older pages, which were all of evaluations, are known by their title.
   if (text.starts_with("<!doctype html>\n<html lang='en'>") &&
       (head_has(page_mark) || head_has("<title>Cover search on"))) {

@@ -15,6 +15,10 @@ std::optional<OutputKind> written_as(Bytes content);
 
 inline constexpr std::string_view page_mark = "<meta name='generator' content='coverseek'>";
 inline constexpr std::string_view cliques_header = "work_id,track_id\n";
+inline constexpr std::string_view mirex_mark = "coverseek's distances under ";
+inline constexpr std::string_view per_query_header =
+    "query,model,metric,rerank,clique,covers,average_precision,reciprocal_rank,first_rank,"
+    "average_rank,normalized_average_rank,ranks\n";
 
 /// A row of a list of cliques, in the form that `written_as` recognises.
 std::string cliques_row(std::size_t work, std::string_view track);

@@ -207,13 +207,38 @@ Keys require_tracks(const Store& store, std::span<const std::string> names) {
 
 Keys find_listed(const Store& store, const Names& names, std::string_view what,
                  const Runtime& runtime) {
-  const Keys keys = find_tracks(store, names);
+  return found_set(find_tracks(store, names), names, what, "the catalog", runtime);
+}
+
+Keys found_set(const Keys& keys, const Names& names, std::string_view what, std::string_view place,
+               const Runtime& runtime) {
   if (const auto absent = std::ranges::count(keys, 0)) {
-    runtime.notice(fmt::format("{} of the {} {} are not in the catalog, such as '{}'", absent,
-                               keys.size(), what,
-                               names[std::ranges::find(keys, 0) - keys.begin()]));
+    runtime.notice(fmt::format("{} of the {} {} are not in {}, such as '{}'", absent, keys.size(),
+                               what, place, names[std::ranges::find(keys, 0) - keys.begin()]));
   }
   return to_key_set(keys);
+}
+
+std::vector<std::size_t> find_among(const Names& ids, const Names& names) {
+  std::vector<std::size_t> places, open;
+  for (const std::string& name : names) {
+    const auto found = std::ranges::lower_bound(ids, name);
+    const bool is_id = found != ids.end() && *found == name;
+    if (!is_id) open.push_back(places.size());
+    places.push_back(is_id ? found - ids.begin() : ids.size());
+  }
+  if (open.empty()) return places;
+  const NameSet tails(picked(names, open), ids);
+  for (std::size_t place = 0; place < ids.size(); ++place) {
+    for (const std::size_t i : picked(open, tails.fitting(ids[place]))) {
+      if (places[i] < ids.size()) {
+        fail("'{}' is ambiguous, so give more of its path: it fits {} and {}", names[i],
+             ids[places[i]], ids[place]);
+      }
+      places[i] = place;
+    }
+  }
+  return places;
 }
 
 Names all_names(const Cliques& cliques) {
@@ -223,7 +248,10 @@ Names all_names(const Cliques& cliques) {
 }
 
 std::vector<Keys> find_cliques(const Store& store, const Cliques& cliques) {
-  const Keys keys = find_tracks(store, all_names(cliques));
+  return group_by_clique(find_tracks(store, all_names(cliques)), cliques);
+}
+
+std::vector<Keys> group_by_clique(const Keys& keys, const Cliques& cliques) {
   auto next = keys.begin();
   std::vector<Keys> found(cliques.size());
   std::unordered_map<Key, std::pair<std::size_t, const std::string*>> listed;

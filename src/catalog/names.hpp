@@ -40,11 +40,19 @@ Keys require_tracks(const Store& store, std::span<const std::string> names);
 /// are not in the catalog".
 Keys find_listed(const Store& store, const Names& names, std::string_view what,
                  const Runtime& runtime);
+/// The same, for the `keys` that were found for the names in some other `place`.
+Keys found_set(const Keys& keys, const Names& names, std::string_view what, std::string_view place,
+               const Runtime& runtime);
+
+/// As `find_tracks`, among sorted ids: the place of each name, or `ids.size()` where there is none.
+std::vector<std::size_t> find_among(const Names& ids, const Names& names);
 
 Names all_names(const Cliques& cliques);
 
 /// The tracks of each clique that the catalog has. Throws if two works name one track.
 std::vector<Keys> find_cliques(const Store& store, const Cliques& cliques);
+/// The same, with the `keys` that were found for `all_names(cliques)`.
+std::vector<Keys> group_by_clique(const Keys& keys, const Cliques& cliques);
 
 /// The live tracks of at least `least_beats`, narrowed to those named if there are names.
 Keys select_tracks(const Store& store, std::size_t least_beats, const std::optional<Names>& only);

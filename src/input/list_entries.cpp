@@ -1,6 +1,7 @@
 #include "input/list_entries.hpp"
 
 #include <optional>
+#include <set>
 #include <span>
 
 #include "base/csv.hpp"
@@ -8,6 +9,7 @@
 #include "base/json_groups.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "input/data_set_lists.hpp"
 #include "input/list_columns.hpp"
 
 namespace coverseek {
@@ -43,14 +45,21 @@ std::string abridged(std::string_view line) {
 /// Tells the format of one list, and reads it.
 class ListParser {
  public:
-  ListParser(std::string_view bytes, ListUse use, ListNotes& notes)
-      : text_(decoded(bytes)), lines_(split(text_, '\n')), use_(use), notes_(notes) {}
+  ListParser(std::string_view bytes, ListUse use, ListNotes& notes,
+             const ListReader::CountKnown& count_known)
+      : text_(decoded(bytes)),
+        lines_(split(text_, '\n')),
+        use_(use),
+        notes_(notes),
+        count_known_(count_known) {}
 
   Entries parse() {
     if (looks_like_json(text_)) return parse_json();
+    if (auto entries = parse_numbered_versions()) return std::move(*entries);
     if (const auto header = find_header()) return parse_table(*header);
     if (text_.find(shs_separator) != text_.npos) return parse_headed_works();
     if (auto entries = parse_bare_columns()) return std::move(*entries);
+    if (use_ == ListUse::works && has_work_folders()) return parse_work_folders();
     if (use_ == ListUse::works || (use_ == ListUse::names && has_headed_works())) {
       return parse_headed_works();
     }
@@ -84,26 +93,89 @@ class ListParser {
                     others > 0 ? fmt::format(" and {} more are", others) : " is", what));
   }
 
-  [[nodiscard]] Entries parse_json() const {
+  Entries parse_json() {
     if (use_ == ListUse::ids) {
       fail("is JSON, but the ids of rows must be a line each, in the order of the rows");
     }
-    Entries entries;
-    for (const auto& [work, track] : parse_json_groups(text_)) {
-      if (column_name(work) == "trackid") fail("is a table in JSON; save it as CSV");
-      if (trimmed(track).empty()) fail("has a track with no name");
-      if (work.empty() && use_ == ListUse::works) fail("track '{}' belongs to no work", track);
-      entries.push_back({std::string(trimmed(track)), std::string(trimmed(work)), 0});
+    std::vector<JsonMember> members = parse_json_groups(text_);
+    for (JsonMember& member : members) {
+      if (column_name(member.group) == "trackid") fail("is a table in JSON; save it as CSV");
+      if (trimmed(member.name).empty()) fail("has a track with no name");
+      if (member.group.empty() && use_ == ListUse::works)
+        fail("track '{}' belongs to no work", member.name);
+      member.name = std::string(trimmed(member.name));
+      member.group = std::string(trimmed(member.group));
     }
     // The keys of an object have no order, so tools that save the file again may shuffle them.
     if (trimmed(text_).starts_with('{')) {
-      std::ranges::sort(entries, {}, [](const auto& one) { return std::tie(one.work, one.track); });
+      const auto key = [](const JsonMember& one) { return std::tie(one.group, one.name); };
+      if (!std::ranges::is_sorted(members, {}, key)) std::ranges::sort(members, {}, key);
     }
+    if (std::ranges::any_of(members, &JsonMember::is_version))
+      return named_entries(discogs_list(std::move(members)), use_, count_known_, notes_);
+    Entries entries;
+    for (JsonMember& member : members)
+      entries.push_back({std::move(member.name), std::move(member.group), 0});
     return entries;
   }
 
-  /// A header that could be a track's name counts only on the first line, and if none that is
-  /// certain follows. NumPy writes a header as a comment, which counts if no other follows.
+  /// A list of SHS100K. Empty if it is none.
+  std::optional<Entries> parse_numbered_versions() {
+    auto list = parse_shs100k(
+        lines_, [&](std::size_t number) { return is_blank(number) || is_comment(number); });
+    if (!list) return {};
+    Entries entries = named_entries(std::move(*list), use_, count_known_, notes_);
+    if (entries.empty()) return {};
+    note_comments();
+    return entries;
+  }
+
+  /// Whether each line is a folder and a name, as in covers80's lists, with several folders.
+  [[nodiscard]] bool has_work_folders() const {
+    std::set<std::string> folders;
+    for (std::size_t number = 1; number <= lines_.size(); ++number) {
+      if (is_blank(number) || is_comment(number)) continue;
+      const std::string text = line(number);
+      const std::size_t slash = text.find_first_of("/\\");
+      if (is_heading(text) || slash == text.npos || slash != text.find_last_of("/\\")) return false;
+      folders.insert(text.substr(0, slash));
+    }
+    return folders.size() > 1;
+  }
+
+  Entries parse_work_folders() {
+    Entries entries = parse_plain();
+    for (ListEntry& one : entries) one.work = one.track.substr(0, one.track.find_first_of("/\\"));
+    notes_.push_back(
+        fmt::format("names no works, so each track's folder, such as '{}', is taken for its work",
+                    entries[0].work));
+    return entries;
+  }
+
+  /// Whether the lines around a header that could be a name show that it is one: it has several
+  /// columns, which the lines below it have too, and those above it are prose or a single cell.
+  [[nodiscard]] bool tops_a_table(const Header& header) const {
+    const auto is_row = [&](std::size_t number) {
+      const std::string_view text = lines_[number - 1];
+      CsvReader row(text, header.delimiter);
+      const auto is_filled = [](const std::string& field) { return !field.empty(); };
+      return row.next() && std::ranges::count_if(row.fields(), is_filled) > 1 &&
+             (header.delimiter == '\t' ||
+              text.find(std::string{header.delimiter, ' '}) == text.npos);
+    };
+    if (!is_row(header.line)) return false;
+    // Notes above a table may have cells too, but then an empty line stands between.
+    for (std::size_t number = header.line - 1; number > 0 && !is_blank(number); --number) {
+      if (is_row(number)) return false;
+    }
+    return std::ranges::any_of(std::span(lines_).subspan(header.line), [&](std::string_view text) {
+      return text.find(header.delimiter) != text.npos;
+    });
+  }
+
+  /// A header that could be a track's name counts only on the first line or on top of a table,
+  /// and if none that is certain follows. NumPy writes a header as a comment, which counts if no
+  /// other follows.
   [[nodiscard]] std::optional<Header> find_header() const {
     std::optional<Header> found;
     bool is_first = true;
@@ -119,6 +191,7 @@ class ListParser {
       if (header && header->is_certain()) return header;
       if (is_first && is_heading(text)) return {};
       if (is_first && header && !found) found = header;
+      if (header && (!found || found->fields.size() == 1) && tops_a_table(*header)) found = header;
       is_first = false;
     }
     return found;
@@ -342,12 +415,14 @@ class ListParser {
   const std::vector<std::string_view> lines_;
   ListUse use_;
   ListNotes& notes_;
+  const ListReader::CountKnown& count_known_;
 };
 
 }  // namespace
 
-Entries parse_list(std::string_view bytes, ListUse use, ListNotes& notes) {
-  Entries entries = ListParser(bytes, use, notes).parse();
+Entries parse_list(std::string_view bytes, ListUse use, ListNotes& notes,
+                   const ListReader::CountKnown& count_known) {
+  Entries entries = ListParser(bytes, use, notes, count_known).parse();
   if (entries.empty()) fail("lists no tracks");
   return entries;
 }

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "coverseek/lists.hpp"
+
 namespace coverseek {
 
 struct ListEntry {
@@ -26,6 +28,7 @@ enum class ListUse : std::uint8_t {
 using ListNotes = std::vector<std::string>;
 
 /// There is at least one entry.
-std::vector<ListEntry> parse_list(std::string_view bytes, ListUse use, ListNotes& notes);
+std::vector<ListEntry> parse_list(std::string_view bytes, ListUse use, ListNotes& notes,
+                                  const ListReader::CountKnown& count_known = {});
 
 }  // namespace coverseek

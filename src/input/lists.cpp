@@ -1,7 +1,9 @@
 #include "coverseek/lists.hpp"
 
+#include <map>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "base/fail.hpp"
 #include "base/output_file.hpp"
@@ -19,10 +21,11 @@ constexpr std::size_t longest_list = std::size_t{1} << 30;
 /// Returns `convert(entries, notes)`. Errors and notes get the name of the file.
 template <class Convert>
 auto read_list(const std::filesystem::path& path, ListUse use, const Runtime& runtime,
-               Convert convert) {
+               const ListReader::CountKnown& count_known, Convert convert) {
   ListNotes notes;
-  auto result = about(
-      path, [&] { return convert(parse_list(read_file(path, longest_list), use, notes), notes); });
+  auto result = about(path, [&] {
+    return convert(parse_list(read_file(path, longest_list), use, notes, count_known), notes);
+  });
   for (const std::string& note : notes) runtime.notice(fmt::format("{}: {}", path.string(), note));
   return result;
 }
@@ -58,6 +61,7 @@ Cliques to_cliques(const Entries& entries, ListNotes& notes) {
   Cliques cliques;
   std::unordered_map<std::string, Work> works;
   std::unordered_map<std::string, Listing> tracks;
+  tracks.reserve(entries.size());
   std::set<std::pair<std::string_view, std::string_view>> respelled;
   for (const ListEntry& entry : entries) {
     const Work& work =
@@ -115,21 +119,58 @@ Names to_names(Entries entries, const ListNotes& /*notes*/) {
 
 }  // namespace
 
-Cliques read_cliques(const std::filesystem::path& path, const Runtime& runtime) {
-  return read_list(path, ListUse::works, runtime, to_cliques);
+Cliques ListReader::cliques(const std::filesystem::path& path) const {
+  return read_list(path, ListUse::works, runtime_, count_known_, to_cliques);
 }
 
-std::vector<Triplet> read_triplets(const std::filesystem::path& path, const Runtime& runtime) {
-  return read_list(path, ListUse::works, runtime,
-                   [](const auto& entries, const ListNotes&) { return to_triplets(entries); });
+Names ListReader::names(const std::filesystem::path& path) const {
+  return read_list(path, ListUse::names, runtime_, count_known_, to_names);
+}
+
+Names ListReader::ids(const std::filesystem::path& path) const {
+  return read_list(path, ListUse::ids, runtime_, count_known_, to_names);
+}
+
+Cliques read_cliques(const std::filesystem::path& path, const Runtime& runtime) {
+  return ListReader(runtime).cliques(path);
 }
 
 Names read_names(const std::filesystem::path& path, const Runtime& runtime) {
-  return read_list(path, ListUse::names, runtime, to_names);
+  return ListReader(runtime).names(path);
 }
 
 Names read_ids(const std::filesystem::path& path, const Runtime& runtime) {
-  return read_list(path, ListUse::ids, runtime, to_names);
+  return ListReader(runtime).ids(path);
+}
+
+std::vector<Triplet> read_triplets(const std::filesystem::path& path, const Runtime& runtime) {
+  return read_list(path, ListUse::works, runtime, {},
+                   [](const auto& entries, const ListNotes&) { return to_triplets(entries); });
+}
+
+Cliques paired_cliques(const Names& queries, const Names& references) {
+  std::unordered_set<std::string_view> names(queries.begin(), queries.end());
+  names.insert(references.begin(), references.end());
+  if (queries.size() != references.size() || names.size() != 2 * queries.size()) return {};
+  Cliques cliques;
+  for (std::size_t i = 0; i < queries.size(); ++i) cliques.push_back({queries[i], references[i]});
+  return cliques;
+}
+
+Cliques folder_cliques(const Names& paths) {
+  std::map<std::string, std::set<std::string>> folders;
+  for (const std::string& path : paths) {
+    const std::size_t slash = path.find_last_of("/\\");
+    if (slash == path.npos) fail("'{}' is in no folder, so its work is not known", path);
+    folders[path.substr(0, slash)].insert(path);
+  }
+  if (folders.size() == 1) {
+    fail("all the tracks are in {}, so all would be covers of one work; use a list of covers",
+         folders.begin()->first);
+  }
+  Cliques cliques;
+  for (const auto& [folder, names] : folders) cliques.emplace_back(names.begin(), names.end());
+  return cliques;
 }
 
 void write_cliques(const Cliques& cliques, const std::filesystem::path& path) {

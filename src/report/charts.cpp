@@ -65,6 +65,44 @@ std::string short_number(std::size_t number) {
   return number >= 1000 ? fmt::format("{}k", number / 1000) : std::to_string(number);
 }
 
+/// A curve for each model, of the mean of `measure` at each k up to `deepest`, on a log scale.
+std::string curve_chart(std::span<const Evaluation> evaluations, std::string_view title,
+                        std::size_t deepest, double (*measure)(const QueryRanks&, std::size_t)) {
+  deepest = std::max<std::size_t>(deepest, 2);
+  std::vector<std::size_t> depths{1};
+  while (depths.back() < deepest)
+    depths.push_back(std::min(depths.back() + depths.back() / 16 + 1, deepest));
+  std::vector<Values> curves;
+  for (const Evaluation& evaluation : evaluations) {
+    Values& curve = curves.emplace_back(depths.size());
+    for (const QueryRanks& query : evaluation.queries) {
+      for (std::size_t i = 0; i < depths.size(); ++i) curve[i] += measure(query, depths[i]);
+    }
+    for (double& value : curve) value /= static_cast<double>(evaluation.queries.size());
+  }
+
+  Chart chart(curves);
+  const auto place = [&](std::size_t k) { return std::log(k) / std::log(deepest); };
+  for (std::size_t power = 1; power <= deepest; power *= 10) {
+    for (const std::size_t k : {power, 2 * power, 5 * power}) {
+      if (k <= deepest && (k == power || deepest < 1000)) chart.label(place(k), short_number(k));
+    }
+  }
+  for (std::size_t model = 0; model < curves.size(); ++model) {
+    std::string points;
+    for (std::size_t i = 0; i < depths.size(); ++i)
+      points +=
+          fmt::format("{:.1f},{:.1f} ", Chart::x(place(depths[i])), chart.y(curves[model][i]));
+    chart.add(fmt::format("<polyline stroke='{}' points='{}'/>\n", model_colour(model), points));
+  }
+  return chart.svg(title, "k");
+}
+
+/// A query that is no reference faces one more track than one that is.
+std::size_t longest_ranking(const Evaluation& evaluation) {
+  return std::ranges::max_element(evaluation.queries, {}, &QueryRanks::ranked)->ranked;
+}
+
 }  // namespace
 
 std::string_view model_colour(std::size_t model) {
@@ -75,33 +113,20 @@ std::string_view model_colour(std::size_t model) {
 }
 
 std::string precision_chart(std::span<const Evaluation> evaluations) {
-  std::vector<std::size_t> depths(
-      std::clamp<std::size_t>(evaluations[0].coverage.candidates - 1, 2, 100));
-  std::iota(depths.begin(), depths.end(), 1);
-  std::vector<Values> curves;
-  for (const Evaluation& evaluation : evaluations) {
-    Values& curve = curves.emplace_back(covers_up_to(evaluation, depths));
-    for (const std::size_t k : depths)
-      curve[k - 1] /= static_cast<double>(k * evaluation.queries.size());
-  }
+  return curve_chart(evaluations, "Precision at k",
+                     std::min<std::size_t>(longest_ranking(evaluations[0]), 100),
+                     [](const QueryRanks& query, std::size_t k) {
+                       return covers_within(query, k) / static_cast<double>(k);
+                     });
+}
 
-  Chart chart(curves);
-  const auto place = [&](std::size_t k) { return std::log(k) / std::log(depths.size()); };
-  for (const std::size_t k : {1, 2, 5, 10, 20, 50, 100}) {
-    if (k <= depths.size()) chart.label(place(k), std::to_string(k));
-  }
-  for (std::size_t model = 0; model < curves.size(); ++model) {
-    std::string points;
-    for (const std::size_t k : depths)
-      points += fmt::format("{:.1f},{:.1f} ", Chart::x(place(k)), chart.y(curves[model][k - 1]));
-    chart.add(fmt::format("<polyline stroke='{}' points='{}'/>\n", model_colour(model), points));
-  }
-  return chart.svg("Precision at k", "k");
+std::string recall_chart(std::span<const Evaluation> evaluations) {
+  return curve_chart(evaluations, "Recall at k", longest_ranking(evaluations[0]), recall_within);
 }
 
 std::string rank_chart(std::span<const Evaluation> evaluations) {
   std::vector<std::size_t> bounds{1};  // 1, 3, 10, 30, …
-  while (bounds.back() + 1 < evaluations[0].coverage.candidates)
+  while (bounds.back() < longest_ranking(evaluations[0]))
     bounds.push_back(bounds.size() % 2 == 1 ? bounds.back() * 3 : bounds.back() / 3 * 10);
   std::vector<Values> shares;
   for (const Evaluation& evaluation : evaluations) {

@@ -4,13 +4,11 @@
 
 #include <numeric>
 
-#include "backend/context.hpp"
-#include "backend/distance.hpp"
 #include "base/fail.hpp"
 #include "base/random.hpp"
 #include "coverseek/text.hpp"
-#include "index/track_vectors.hpp"
 #include "report/markup.hpp"
+#include "search/retrieval.hpp"
 
 namespace coverseek {
 namespace {
@@ -29,49 +27,62 @@ std::string clique_colour(std::size_t clique) {
 
 }  // namespace
 
-Key key_of(const Store& store, const QueryRanks& query) {
-  const Key key = key_of(store, query.id);
-  if (key == 0) fail("{}: has no track '{}'", store.folder().string(), query.id);
-  return key;
+Keys keys_in_report(const EvalTracks& tracks, const Names& ids) {
+  Keys keys = tracks.find(ids);
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (keys[i] == 0) fail("{}: has no track '{}'", tracks.source(), ids[i]);
+  }
+  return keys;
 }
 
-CliqueMap::CliqueMap(const Store& store, std::span<const QueryRanks> queries) : store_(store) {
+CliqueMap::CliqueMap(const EvalTracks& tracks, std::span<const QueryRanks> queries)
+    : tracks_(tracks) {
   std::vector<std::span<const QueryRanks>> cliques;
   for (std::size_t first = 0, end = 1; first < queries.size(); ++end) {
     if (end < queries.size() && queries[end].clique == queries[first].clique) continue;
-    cliques.push_back(queries.subspan(first, std::min(end - first, most_mapped_of_clique)));
+    if (end - first > 1)
+      cliques.push_back(queries.subspan(first, std::min(end - first, most_mapped_of_clique)));
     first = end;
   }
+  Names ids;
   for (Random random(0); !cliques.empty(); cliques.pop_back()) {
     std::swap(cliques.back(), cliques[random.below(cliques.size())]);
-    if (size() + cliques.back().size() > most_mapped) break;
-    for (const QueryRanks& query : cliques.back()) keys_.push_back(key_of(store, query));
-    ends_.push_back(size());
+    if (ids.size() + cliques.back().size() > most_mapped) break;
+    for (const QueryRanks& query : cliques.back()) ids.push_back(query.id);
+    ends_.push_back(ids.size());
   }
+  keys_ = keys_in_report(tracks, ids);
 }
 
-Matrix<float> CliqueMap::distances(const System& system, const Runtime& runtime) const {
-  const TrackVectors vectors = ensure_vectors(store_, system, to_key_set(keys_), runtime);
-  Matrix<float> distances(size(), size());
-  runtime.context().workers().for_each(size(), [&](std::size_t i, std::size_t) {
-    for (std::size_t j = 0; j < i; ++j) {
-      distances[i][j] = distances[j][i] =
-          static_cast<float>(exact_distance(system.settings().metric, vectors.of(keys_[i]),
-                                            vectors.of(keys_[j]), system.dimensions()));
-    }
-  });
-  return distances;
+/// Where each track comes in each one's ranking of the others, which is all that `tsne` looks at.
+Matrix<float> CliqueMap::places(const Contender& contender, const Runtime& runtime) const {
+  const System* system = contender.system();
+  const Keys references = to_key_set(keys_);
+  const auto retrieval = Retrieval::make(
+      tracks_, system != nullptr ? system->with({.rerank = 0}) : contender, references, runtime);
+  std::vector<std::size_t> points(size());  // of each reference
+  for (std::size_t i = 0; i < size(); ++i) points[position(references, keys_[i])] = i;
+  Matrix<float> found(size(), size());
+  for (std::size_t i = 0; const RowList& ranking : retrieval->top(keys_, size())) {
+    for (float place = 0; const std::uint32_t row : ranking) found[i][points[row]] = ++place;
+    ++i;
+  }
+  return found;
 }
 
-std::string CliqueMap::svg(const System& system, const Runtime& runtime) const {
+std::string CliqueMap::svg(const Contender& contender, const Runtime& runtime) const {
+  if (const Distances* matrix = contender.distances()) {
+    if (!std::ranges::includes(to_key_set(tracks_.find(matrix->references())), to_key_set(keys_)))
+      return "<p>The matrix does not have the distances between the queries.</p>\n";
+  }
   using Point = std::complex<float>;
-  std::vector<Point> points = tsne(distances(system, runtime));
+  std::vector<Point> points = tsne(places(contender, runtime));
   for (Point& point : points)
     point = point * (map_side - 2 * map_margin) + Point(map_margin, map_margin);
-  const std::vector<TrackEntry> entries = track_entries(store_, keys_);
+  const std::vector<TrackEntry> entries = tracks_.entries(keys_);
 
   std::string svg = fmt::format(
-      "<svg class='map' viewBox='0 0 {0} {0}' role='img' aria-label='Map of the vectors'>\n",
+      "<svg class='map' viewBox='0 0 {0} {0}' role='img' aria-label='Map of the queries'>\n",
       map_side);
   for (std::size_t clique = 0, first = 0; clique < ends_.size(); first = ends_[clique++]) {
     const auto own = std::span(points).subspan(first, ends_[clique] - first);

@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "catalog/tracks.hpp"
-#include "coverseek/evaluate.hpp"
+#include "search/eval_tracks.hpp"
 
 namespace coverseek {
 
@@ -14,23 +13,25 @@ namespace coverseek {
 /// t-SNE. `distances` is points × points, for two or more. The time is quadratic in the points.
 std::vector<std::complex<float>> tsne(MatrixView<const float> distances);
 
-/// A 2-D map of the queries' vectors, coloured by clique. It samples the cliques if they are many.
+/// A 2-D map of the queries, coloured by clique. It samples the cliques if they are many, and
+/// leaves out those with one query.
 class CliqueMap {
  public:
-  CliqueMap(const Store& store, std::span<const QueryRanks> queries);
+  CliqueMap(const EvalTracks& tracks, std::span<const QueryRanks> queries);
 
   [[nodiscard]] std::size_t size() const { return keys_.size(); }
-  [[nodiscard]] std::string svg(const System& system, const Runtime& runtime) const;
+  /// By the contender's distances before any reranking. A matrix that lacks some gets a sentence.
+  [[nodiscard]] std::string svg(const Contender& contender, const Runtime& runtime) const;
 
  private:
-  [[nodiscard]] Matrix<float> distances(const System& system, const Runtime& runtime) const;
+  [[nodiscard]] Matrix<float> places(const Contender& contender, const Runtime& runtime) const;
 
-  const Store& store_;
+  const EvalTracks& tracks_;
   Keys keys_;                      // clique by clique
   std::vector<std::size_t> ends_;  // of each clique among the keys
 };
 
-/// The track of a query. Throws if the catalog lacks it.
-Key key_of(const Store& store, const QueryRanks& query);
+/// The tracks with these ids. Throws if one is missing.
+Keys keys_in_report(const EvalTracks& tracks, const Names& ids);
 
 }  // namespace coverseek

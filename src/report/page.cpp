@@ -3,7 +3,6 @@
 #include "backend/context.hpp"
 #include "base/fail.hpp"
 #include "base/output_file.hpp"
-#include "catalog/store.hpp"
 #include "coverseek/report.hpp"
 #include "coverseek/text.hpp"
 #include "report/charts.hpp"
@@ -22,6 +21,8 @@ constexpr std::string_view evaluation_style = R"(
 .scores { overflow-x: auto }
 .worst { font-size: 13px }
 .worst td:first-child { overflow-wrap: anywhere }
+.worst .rival { margin-left: 12px }
+.clear { font-weight: bold }
 .legend span { margin-right: 18px }
 .columns { display: grid; gap: 0 32px;
   grid-template-columns: repeat(auto-fit, minmax(min(300px, 100%), 1fr)) }
@@ -35,9 +36,9 @@ constexpr std::string_view evaluation_style = R"(
 .map g:hover path { opacity: 1 }
 )";
 
-std::string model_label(std::span<const System> systems, std::size_t model) {
+std::string model_label(std::span<const Contender> contenders, std::size_t model) {
   return fmt::format("<i style='background:{}'></i>{}", model_colour(model),
-                     escaped(systems[model].name(), 80));
+                     escaped(contenders[model].name(), 80));
 }
 
 std::string score_cells(const Evaluation& evaluation) {
@@ -47,128 +48,174 @@ std::string score_cells(const Evaluation& evaluation) {
                        range[1], digits);
   };
   std::string cells = cell(scores.map, scores.map_interval, 3) +
-                      cell(scores.mrr, interval(queries, reciprocal_rank), 3);
+                      cell(scores.mrr, interval(queries, &QueryRanks::reciprocal_rank), 3);
   for (const std::size_t k : {1, 10}) {
     const auto precision = [&](const auto& query) {
       return covers_within(query, k) / static_cast<double>(k);
     };
     cells += cell(scores.precision_at.at(k), interval(queries, precision), 3);
   }
-  return cells + cell(scores.average_rank, interval(queries, rank_sum, cover_count), 1);
+  return cells + cell(scores.mean_first_rank, interval(queries, &QueryRanks::first_rank), 1) +
+         cell(scores.average_rank, interval(queries, rank_sum, cover_count), 1) +
+         cell(scores.normalized_average_rank,
+              interval(queries, &QueryRanks::normalized_average_rank), 2);
 }
 
-std::string scores_section(std::span<const System> systems,
+std::string differences_section(std::span<const Contender> contenders,
+                                std::span<const Evaluation> evaluations) {
+  if (contenders.size() < 2) return "";
+  std::string html = fmt::format(
+      "<h2>Differences from {}</h2>\n<p>Each interval is paired: a resample draws the same cliques "
+      "for both models. One that leaves out 0 is in bold.</p>\n<div class='scores'><table>\n"
+      "<tr><th>Model</th><th>MAP</th><th>MRR</th><th>MR1</th><th>NAR</th></tr>\n",
+      escaped(contenders[0].name(), 80));
+  const auto cell = [](const Difference& difference, int digits) {
+    const auto [low, high] = difference.interval;
+    return fmt::format("<td{0}>{1:+.{4}f}<small>{2:+.{4}f} to {3:+.{4}f}</small></td>",
+                       low > 0 || high < 0 ? " class='clear'" : "", difference.value, low, high,
+                       digits);
+  };
+  for (std::size_t i = 1; i < contenders.size(); ++i) {
+    const auto [map, mrr, first_rank, nar] = differences(evaluations[i], evaluations[0]);
+    html += fmt::format("<tr><td>{}</td>{}{}{}{}</tr>\n", model_label(contenders, i), cell(map, 3),
+                        cell(mrr, 3), cell(first_rank, 1), cell(nar, 2));
+  }
+  return html + "</table></div>\n";
+}
+
+std::string scores_section(std::span<const Contender> contenders,
                            std::span<const Evaluation> evaluations) {
   std::string html =
-      "<h2>Scores</h2>\n<p>Under each is its 95% interval, by bootstrap over cliques.</p>\n"
+      "<h2>Scores</h2>\n<p>Under each is its 95% interval, by bootstrap over cliques. MR1 is the "
+      "mean rank of the first cover. NAR is the percentage of other works' tracks that come before "
+      "a cover.</p>\n"
       "<div class='scores'><table>\n<tr><th>Model</th><th>MAP</th><th>MRR</th><th>P@1</th>"
-      "<th>P@10</th><th>Average rank</th></tr>\n";
+      "<th>P@10</th><th>MR1</th><th>Average rank</th><th>NAR</th></tr>\n";
   std::vector<Coverage> coverages;
-  for (std::size_t i = 0; i < systems.size(); ++i) {
+  for (std::size_t i = 0; i < contenders.size(); ++i) {
     const Coverage& coverage = coverages.emplace_back(evaluations[i].coverage);
     html += fmt::format("<tr><td>{}<small>{}, rerank {}, {}</small></td>{}</tr>\n",
-                        model_label(systems, i), to_string(systems[i].settings().metric),
-                        coverage.rerank, escaped(coverage.device), score_cells(evaluations[i]));
+                        model_label(contenders, i), contenders[i].metric(), coverage.rerank,
+                        escaped(coverage.device), score_cells(evaluations[i]));
   }
   html += "</table></div>\n";
-  for (const std::string& caveat : caveats(systems, coverages))
+  for (const std::string& caveat : caveats(contenders, coverages))
     html += fmt::format("<p class='caveat'>{}</p>\n", escaped(caveat));
+  for (std::size_t i = 0; i < contenders.size(); ++i) {
+    if (!coverages[i].looks_reversed) continue;
+    html += fmt::format(
+        "<p class='caveat'>{} puts most covers after most other tracks, so it may not hold "
+        "{}.</p>\n",
+        escaped(contenders[i].name()), contenders[i].metric());
+  }
   return html;
 }
 
-std::string charts_section(std::span<const System> systems,
+std::string charts_section(std::span<const Contender> contenders,
                            std::span<const Evaluation> evaluations) {
   std::string legend;
-  for (std::size_t i = 0; i < systems.size(); ++i)
-    legend += fmt::format("<span>{}</span> ", model_label(systems, i));
+  for (std::size_t i = 0; i < contenders.size(); ++i)
+    legend += fmt::format("<span>{}</span> ", model_label(contenders, i));
   return fmt::format(
       "<div class='columns'>\n"
       "<div><h2>Precision at k</h2>\n<p>The share of the first k answers that are "
       "covers.</p>\n{}</div>\n"
+      "<div><h2>Recall at k</h2>\n<p>The share of a query's covers in the first k.</p>\n{}</div>\n"
       "<div><h2>Ranks</h2>\n<p>The share of the covers that come at each rank.</p>\n{}</div>\n"
       "</div>\n<p class='legend'>{}</p>\n",
-      precision_chart(evaluations), rank_chart(evaluations), legend);
+      precision_chart(evaluations), recall_chart(evaluations), rank_chart(evaluations), legend);
 }
 
-std::string worst_queries(const Store& store, std::span<const QueryRanks> queries) {
-  std::vector<std::pair<double, const QueryRanks*>> failures;
-  for (const QueryRanks& query : queries) {
-    if (query.ranks.back() > query.ranks.size())
-      failures.emplace_back(average_precision(query), &query);
-  }
-  if (failures.empty()) return "<p>Every query ranks all of its covers first.</p>\n";
-  const std::size_t shown = std::min(failures.size(), most_worst_queries);
-  std::ranges::partial_sort(failures, failures.begin() + static_cast<std::ptrdiff_t>(shown));
-
+std::string worst_table(const EvalTracks& tracks, std::span<const QueryRanks> queries) {
+  const std::vector<std::size_t> worst = worst_queries(queries, most_worst_queries);
+  if (worst.empty()) return "<p>Every query ranks all of its covers first.</p>\n";
   std::string html =
       "<table class='worst'>\n<tr><th>Query</th><th>AP</th><th>Covers at</th></tr>\n";
-  for (const auto& [precision, query] : std::span(failures).first(shown)) {
-    const Track entry = track_entries(store, std::array{key_of(store, *query)})[0].track;
+  for (const std::size_t q : worst) {
+    const QueryRanks& query = queries[q];
+    const Track own = tracks.entries(keys_in_report(tracks, {query.id}))[0].track;
+    std::string notes;
+    if (!own.title.empty())
+      notes = fmt::format("<small>{}</small>", escaped(track_text(own.id, "", "")));
+    for (const TrackEntry& entry : tracks.entries(keys_in_report(tracks, query.rivals))) {
+      const Track& rival = entry.track;
+      notes += fmt::format("<small class='rival' title='{}'>lost to {}</small>", escaped(rival.id),
+                           escaped(track_text(rival.id, rival.title, rival.artist)));
+    }
     const auto ranks =
-        std::span(query->ranks).first(std::min(query->ranks.size(), most_listed_ranks));
-    html += fmt::format(
-        "<tr><td title='{}'>{}<small>{}</small></td><td>{:.3f}</td><td>{}{}</td></tr>\n",
-        escaped(entry.id), escaped(track_text(entry.id, entry.title, entry.artist)),
-        entry.title.empty() ? "" : escaped(track_text(entry.id, "", "")), precision,
-        fmt::join(ranks, ", "), ranks.size() < query->ranks.size() ? ", …" : "");
+        std::span(query.ranks).first(std::min(query.ranks.size(), most_listed_ranks));
+    html += fmt::format("<tr><td title='{}'>{}{}</td><td>{:.3f}</td><td>{}{}</td></tr>\n",
+                        escaped(own.id), escaped(track_text(own.id, own.title, own.artist)), notes,
+                        query.average_precision(), fmt::join(ranks, ", "),
+                        ranks.size() < query.ranks.size() ? ", …" : "");
   }
   return html + "</table>\n";
 }
 
 /// What `show` gives for each model, in columns.
-std::string side_by_side(std::span<const System> systems,
+std::string side_by_side(std::span<const Contender> contenders,
                          const std::function<std::string(std::size_t)>& show) {
   std::string html = "<div class='columns'>\n";
-  for (std::size_t i = 0; i < systems.size(); ++i)
-    html += fmt::format("<div><h3>{}</h3>\n{}</div>\n", model_label(systems, i), show(i));
+  for (std::size_t i = 0; i < contenders.size(); ++i)
+    html += fmt::format("<div><h3>{}</h3>\n{}</div>\n", model_label(contenders, i), show(i));
   return html + "</div>\n";
 }
 
-void check_evaluations(std::span<const System> systems, std::span<const Evaluation> evaluations) {
-  if (systems.empty() || systems.size() != evaluations.size())
+void check_evaluations(std::span<const Contender> contenders,
+                       std::span<const Evaluation> evaluations) {
+  if (contenders.empty() || contenders.size() != evaluations.size())
     fail<UsageError>("a report needs one evaluation for each model");
   for (const Evaluation& evaluation : evaluations) {
-    if (evaluation.queries.size() < 2 ||
-        !std::ranges::equal(evaluation.queries, evaluations[0].queries, {}, &QueryRanks::id,
-                            &QueryRanks::id))
+    if (!have_same_queries(evaluation, evaluations[0]))
       fail<UsageError>("a report needs evaluations on the same queries");
   }
 }
 
 }  // namespace
 
+void write_report(const std::optional<Catalog>& catalog, std::span<const Contender> contenders,
+                  std::span<const Evaluation> evaluations, const std::filesystem::path& path,
+                  const Runtime& runtime) {
+  check_evaluations(contenders, evaluations);
+  check_output(path, OutputKind::report);
+  const EvalTracks tracks(catalog, contenders);
+  const auto& queries = evaluations[0].queries;
+  const Progress progress(runtime, "writing the report", contenders.size());
+
+  std::string html = catalog ? page_opening("Cover search on", catalog->store(), evaluation_style)
+                             : page_opening("Cover search by", tracks.source(), evaluation_style);
+  html += fmt::format("<p>{} among {}</p>\n", counted(queries.size(), "query", "queries"),
+                      counted(evaluations[0].coverage.candidates, "track"));
+  html += scores_section(contenders, evaluations) + differences_section(contenders, evaluations) +
+          charts_section(contenders, evaluations);
+
+  if (const CliqueMap map(tracks, queries); map.size() > 0) {
+    html += fmt::format(
+        "<h2>Map of the queries</h2>\n<p>A t-SNE of {} queries, before any reranking. The tracks "
+        "of "
+        "a clique share a colour and are joined, so long lines show the covers that the distances "
+        "miss. Point at a dot for its name.</p>\n",
+        map.size() == queries.size() ? "the" : fmt::format("a sample of {}", map.size()));
+    html += side_by_side(contenders, [&](std::size_t i) {
+      progress.reach(i);
+      return map.svg(contenders[i], runtime);
+    });
+  }
+  html +=
+      "<h2>Worst queries</h2>\n<p>By average precision, with the ranks of their covers, and the "
+      "first tracks that those lost to.</p>\n";
+  html += side_by_side(contenders,
+                       [&](std::size_t i) { return worst_table(tracks, evaluations[i].queries); });
+  html += "</html>\n";
+  write_output(path, OutputKind::report, [&](const Writer& write) { write(bytes_of(html)); });
+  progress.reach(contenders.size());
+}
+
 void write_report(const Catalog& catalog, std::span<const System> systems,
                   std::span<const Evaluation> evaluations, const std::filesystem::path& path,
                   const Runtime& runtime) {
-  check_evaluations(systems, evaluations);
-  check_output(path, OutputKind::report);
-  const Store& store = catalog.store();
-  const auto& queries = evaluations[0].queries;
-  const Progress progress(runtime, "writing the report", systems.size());
-
-  std::string html = page_opening("Cover search on", store, evaluation_style);
-  html += fmt::format("<p>{} among {}</p>\n", counted(queries.size(), "query", "queries"),
-                      counted(evaluations[0].coverage.candidates, "track"));
-  html += scores_section(systems, evaluations) + charts_section(systems, evaluations);
-
-  const CliqueMap map(store, queries);
-  html += fmt::format(
-      "<h2>Map of the vectors</h2>\n<p>A t-SNE of {} queries, before any reranking. The tracks of "
-      "a "
-      "clique share a colour and are joined, so long lines show the covers that vectors miss. "
-      "Point "
-      "at a dot for its name.</p>\n",
-      map.size() == queries.size() ? "the" : fmt::format("a sample of {}", map.size()));
-  html += side_by_side(systems, [&](std::size_t i) {
-    progress.reach(i);
-    return map.svg(systems[i], runtime);
-  });
-  html += "<h2>Worst queries</h2>\n<p>By average precision, with the ranks of their covers.</p>\n";
-  html += side_by_side(systems,
-                       [&](std::size_t i) { return worst_queries(store, evaluations[i].queries); });
-  html += "</html>\n";
-  write_output(path, OutputKind::report, [&](const Writer& write) { write(bytes_of(html)); });
-  progress.reach(systems.size());
+  write_report(catalog, std::vector<Contender>(systems.begin(), systems.end()), evaluations, path,
+               runtime);
 }
 
 }  // namespace coverseek

@@ -27,12 +27,16 @@ tr > :first-child { padding-left: 0; text-align: left; white-space: normal }
 }  // namespace
 
 std::string page_opening(std::string_view subject, const Store& store, std::string_view style) {
+  return page_opening(subject, weakly_canonical(store.folder()), style);
+}
+
+std::string page_opening(std::string_view subject, const std::filesystem::path& source,
+                         std::string_view style) {
   return fmt::format(
       "<!doctype html>\n<html lang='en'>\n<meta charset='utf-8'>\n{0}\n"
       "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
       "<style>{1}{2}</style>\n<title>{3} {4}</title>\n<h1>{3} {4}</h1>\n",
-      page_mark, shared_style, style, subject,
-      escaped(weakly_canonical(store.folder()).filename().string(), 80));
+      page_mark, shared_style, style, subject, escaped(source.filename().string(), 80));
 }
 
 }  // namespace coverseek

@@ -1,222 +1,265 @@
 #include "coverseek/evaluate.hpp"
 
+#include <cmath>
 #include <unordered_map>
 
-#include "backend/context.hpp"
 #include "base/fail.hpp"
-#include "index/track_vectors.hpp"
-#include "model/parameters.hpp"
-#include "search/ranker.hpp"
+#include "catalog/names.hpp"
+#include "coverseek/files.hpp"
+#include "search/distance_output.hpp"
+#include "search/row_ranks.hpp"
 #include "search/scores.hpp"
 
 namespace coverseek {
 namespace {
 
-/// The tracks that every model has a vector for.
-Keys common_tracks(const Store& store, std::span<const System> systems, const EvalOptions& options,
-                   const Runtime& runtime) {
-  if (systems.empty()) fail<UsageError>("there is no model to evaluate");
-  Keys keys;
-  std::size_t most = 0;
-  for (const System& system : systems) {
-    const Keys own = tracks_with_vectors(store, system, options.only);
-    keys = &system == systems.data() ? own : intersection(keys, own);
-    most = std::max(most, own.size());
-  }
-  if (keys.size() < most) {
-    runtime.notice(fmt::format(
-        "the models are scored on the {} tracks that all have a vector for; alone, one has {}",
-        keys.size(), most));
-  }
-  return keys;
-}
-
-/// Tracks that `only` leaves out are not missing: the user asked for that.
-Coverage coverage_of(const Store& store, Names listed, const Keys& candidates,
-                     const EvalOptions& options) {
-  std::ranges::sort(listed);
-  listed.erase(std::ranges::unique(listed).begin(), listed.end());
-  const Keys found = find_tracks(store, listed);
-  Coverage coverage{.candidates = candidates.size()};
-  const std::optional<NameSet> only =
-      options.only ? std::optional(NameSet(*options.only)) : std::nullopt;
-  for (std::size_t i = 0; i < listed.size(); ++i) {
-    if (found[i] != 0 || (only && !only->matches(listed[i]))) continue;
-    if (coverage.absent++ == 0) coverage.first_absent = listed[i];
-  }
-  const Keys present = intersection(to_key_set(found), select_tracks(store, 0, options.only));
-  coverage.dropped = difference(present, candidates).size();
-  coverage.listed = present.size() + coverage.absent;
-  return coverage;
-}
-
-[[noreturn]] void fail_for_want_of(std::string_view what, const Store& store,
-                                   const Coverage& coverage) {
-  fail("{}: has {} to score: of the {} listed tracks, {} are absent and {} have no vector{}",
-       store.folder().string(), what, coverage.listed, coverage.absent, coverage.dropped,
-       coverage.absent > 0 ? fmt::format("; no track is named '{}'", coverage.first_absent) : "");
-}
-
-using RowList = std::vector<std::uint32_t>;
-
-/// The rows of those of each group's tracks that are candidates.
-std::vector<RowList> rows_of(const std::vector<Keys>& groups, const Keys& candidates) {
+/// The rows of those of each group's tracks that are references.
+std::vector<RowList> rows_of(const std::vector<Keys>& groups, const Keys& references) {
   std::vector<RowList> rows(groups.size());
   for (std::size_t i = 0; i < groups.size(); ++i) {
     for (const Key key : groups[i]) {
-      if (contains(candidates, key)) rows[i].push_back(position(candidates, key));
+      if (contains(references, key)) rows[i].push_back(position(references, key));
     }
   }
   return rows;
 }
 
-/// For each group of tracks, whether the system's model saw the label of any of them.
-std::vector<bool> trained_on(const Store& store, const System& system,
-                             const std::vector<Keys>& groups) {
-  std::vector<bool> seen(groups.size());
-  if (system.is_imported() || system.model().parameters().labelled.empty()) return seen;
-  Keys keys;
-  for (const Keys& group : groups) keys.insert(keys.end(), group.begin(), group.end());
-  const std::vector<TrackEntry> entries = track_entries(store, keys);
-  for (std::size_t i = 0, entry = 0; i < groups.size(); ++i) {
-    for (const std::size_t end = entry + groups[i].size(); entry < end; ++entry)
-      seen[i] = seen[i] || std::ranges::binary_search(system.model().parameters().labelled,
-                                                      entries[entry].fingerprint);
+/// The queries of one evaluation and their right answers, which are the same for every contender.
+class QuerySet {
+ public:
+  QuerySet(const EvalTracks& tracks, const Selection& selection, const Cliques& cliques,
+           const EvalOptions& options, const Runtime& runtime)
+      : tracks_(tracks),
+        selection_(selection),
+        references_(selection.references),
+        options_(options),
+        runtime_(runtime),
+        works_(group_by_clique(tracks.find(all_names(cliques)), cliques)),
+        work_rows_(rows_of(works_, references_)),
+        blank_{.coverage = selection.coverage(tracks, all_names(cliques), options)} {
+    choose_queries();
+    if (queries_.empty()) fail_for_want_of("no pair of covers", tracks, blank_.coverage);
+    for (std::size_t q = 0; std::string & id : tracks.ids(queries_))
+      blank_.queries[q++].id = std::move(id);
+    notice_unscored();
+    blank_.coverage.identical = count_identical();
   }
-  return seen;
-}
+
+  /// The tracks that are ranked or that rank.
+  [[nodiscard]] Keys keys() const {
+    Keys keys;
+    std::ranges::set_union(references_,
+                           options_.distances_out ? matrix_rows() : to_key_set(queries_),
+                           std::back_inserter(keys));
+    return keys;
+  }
+
+  [[nodiscard]] Evaluation run(const Contender& contender) const {
+    Evaluation evaluation = blank_;
+    auto& [coverage, scores, queries] = evaluation;
+    const auto retrieval = Retrieval::make(tracks_, contender, references_, runtime_);
+    std::vector<Ranks> ranks = options_.distances_out
+                                   ? write_and_rank(*options_.distances_out, contender, *retrieval)
+                                   : retrieval->cover_ranks(queries_, relatives_);
+    const std::vector<bool> seen = trained_on(tracks_, contender, works_);
+    for (std::size_t q = 0; q < queries.size(); ++q) {
+      queries[q].ranks = std::move(ranks[q]);
+      coverage.trained_on += seen[queries[q].clique] ? 1 : 0;
+    }
+    scores = score(queries);
+    find_rivals(*retrieval, queries);
+
+    const bool all_are_references = std::ranges::includes(references_, to_key_set(queries_));
+    coverage.rerank =
+        std::min(retrieval->depth(), references_.size() - (all_are_references ? 1 : 0));
+    coverage.device = retrieval->device();
+    const Distances* matrix = contender.distances();
+    coverage.looks_reversed = matrix != nullptr && looks_reversed(*retrieval);
+    if (coverage.looks_reversed) {
+      runtime_.notice(fmt::format(
+          "{}: most covers come after most other tracks, so it looks like {}", matrix->name(),
+          matrix->larger_is_nearer()
+              ? "distances, where smaller is nearer; if so, leave out --similarities"
+              : "similarities, where larger is nearer; if so, add --similarities"));
+    }
+    return evaluation;
+  }
+
+ private:
+  /// A query needs a cover among the references that is not one of its duplicates.
+  void choose_queries() {
+    const Names listed = all_names(options_.duplicates);
+    const std::vector<Keys> copies = group_by_clique(tracks_.find(listed), options_.duplicates);
+    std::ignore = tracks_.find_listed(listed, "listed duplicates", runtime_);
+    copy_rows_ = rows_of(copies, references_);
+    std::unordered_map<Key, std::span<const std::uint32_t>> duplicates;
+    for (std::size_t i = 0; i < copies.size(); ++i) {
+      for (const Key key : copies[i]) duplicates[key] = copy_rows_[i];
+    }
+
+    for (std::size_t work = 0; work < works_.size(); ++work) {
+      for (const Key key : works_[work]) {
+        if (!contains(selection_.queries, key)) continue;
+        const auto own = duplicates[key];
+        const std::uint32_t self = row_among(references_, key);
+        const auto is_cover = [&](std::uint32_t row) { return row != self && !contains(own, row); };
+        if (std::ranges::none_of(work_rows_[work], is_cover)) continue;
+        queries_.push_back(key);
+        relatives_.push_back({work_rows_[work], own});
+        // A query that has duplicates is one of them.
+        const std::size_t left_out = own.empty() && self != no_track ? 1 : own.size();
+        blank_.queries.push_back({.clique = work, .ranked = references_.size() - left_out});
+      }
+    }
+  }
+
+  void notice_unscored() const {
+    if (!options_.queries) return;
+    const Keys asked = to_key_set(tracks_.find(*options_.queries));
+    const Keys unscored = difference(asked, to_key_set(queries_));
+    if (unscored.empty()) return;
+    runtime_.notice(fmt::format(
+        "{} of the {} queries, such as '{}', have no vector or no cover among the references, and "
+        "are not scored",
+        unscored.size(), asked.size(), tracks_.ids({unscored.data(), 1})[0]));
+  }
+
+  /// The queries that have a cover with the very same chroma.
+  [[nodiscard]] std::size_t count_identical() const {
+    if (tracks_.store() == nullptr || !has_chroma(*tracks_.store())) return 0;
+    Keys keys = queries_;
+    for (const RowList& rows : work_rows_) {
+      for (const std::uint32_t row : rows) keys.push_back(references_[row]);
+    }
+    keys = to_key_set(std::move(keys));
+    const std::vector<TrackEntry> entries = tracks_.entries(keys);
+    std::map<std::pair<std::size_t, std::uint64_t>, RowList> by_chroma;  // in each work
+    for (std::size_t work = 0; work < works_.size(); ++work) {
+      for (const std::uint32_t row : work_rows_[work]) {
+        const TrackEntry& entry = entries[position(keys, references_[row])];
+        if (entry.beats > 0) by_chroma[{work, entry.fingerprint}].push_back(row);
+      }
+    }
+    std::size_t count = 0;
+    for (std::size_t q = 0; q < queries_.size(); ++q) {
+      const RowList& same =
+          by_chroma[{blank_.queries[q].clique, entries[position(keys, queries_[q])].fingerprint}];
+      const auto is_cover = [&](std::uint32_t row) {
+        return references_[row] != queries_[q] && !contains(relatives_[q].duplicates, row);
+      };
+      count += std::ranges::any_of(same, is_cover) ? 1 : 0;
+    }
+    return count;
+  }
+
+  /// A matrix also has rows for the listed tracks that have no cover.
+  [[nodiscard]] Keys matrix_rows() const {
+    if (options_.queries) return selection_.queries;
+    Keys listed;
+    for (const Keys& work : works_) listed.insert(listed.end(), work.begin(), work.end());
+    return intersection(selection_.queries, to_key_set(std::move(listed)));
+  }
+
+  /// The ranks are read from the matrix as it is written, so that nothing is aligned twice.
+  [[nodiscard]] std::vector<Ranks> write_and_rank(const std::filesystem::path& path,
+                                                  const Contender& contender,
+                                                  Retrieval& retrieval) const {
+    std::unordered_map<Key, std::size_t> places;
+    for (const Key key : queries_) places.emplace(key, places.size());
+    std::vector<Ranks> ranks(queries_.size());
+    write_matrix(path, tracks_, contender, retrieval, matrix_rows(), references_, options_,
+                 runtime_, [&](Key key, std::span<double> distances) {
+                   if (!places.contains(key)) return;
+                   const std::size_t q = places.at(key);
+                   ranks[q] = ranks_in(distances, row_among(references_, key), relatives_[q]);
+                 });
+    return ranks;
+  }
+
+  void find_rivals(Retrieval& retrieval, std::vector<QueryRanks>& queries) const {
+    constexpr std::size_t most_rivals = 3;
+    const std::vector<std::size_t> worst = worst_queries(queries, options_.explained);
+    if (worst.empty()) return;
+    std::size_t related = 0;
+    for (const auto& [clique, duplicates] : picked(relatives_, worst))
+      related = std::max(related, clique.size() + duplicates.size());
+    std::vector<RowList> tops = retrieval.top(picked(queries_, worst), related + most_rivals);
+    for (std::size_t i = 0; i < worst.size(); ++i) {
+      QueryRanks& query = queries[worst[i]];
+      const Relatives& own = relatives_[worst[i]];
+      std::erase_if(tops[i], [&](std::uint32_t row) {
+        return contains(own.clique, row) || contains(own.duplicates, row);
+      });
+      const std::size_t ahead = query.ranks.back() - query.ranks.size();  // of its last cover
+      tops[i].resize(std::min({tops[i].size(), ahead, most_rivals}));
+      query.rivals = tracks_.ids(picked(references_, tops[i]));
+    }
+  }
+
+  /// A sign test on a sample of the queries, at two standard deviations. The ranks could not tell,
+  /// as ties put covers last too.
+  [[nodiscard]] bool looks_reversed(Retrieval& retrieval) const {
+    constexpr std::size_t most_voters = 200;
+    std::vector<std::size_t> voters;
+    for (std::size_t q = 0; q < queries_.size(); q += queries_.size() / most_voters + 1)
+      voters.push_back(q);
+    int lead = 0;
+    retrieval.distances(picked(queries_, voters), [&](std::size_t first, MatrixView<double> rows) {
+      for (std::size_t i = 0; i < rows.rows(); ++i) {
+        const std::size_t q = voters[first + i];
+        lead += covers_side(rows[i], row_among(references_, queries_[q]), relatives_[q]);
+      }
+    });
+    return lead >= 2 * std::sqrt(voters.size());
+  }
+
+  const EvalTracks& tracks_;
+  const Selection& selection_;
+  const Keys& references_;
+  const EvalOptions& options_;
+  const Runtime& runtime_;
+
+  std::vector<Keys> works_;
+  std::vector<RowList> work_rows_;
+  std::vector<RowList> copy_rows_;  // of each group of duplicates
+  Evaluation blank_;                // with no ranks yet
+  Keys queries_;                    // clique by clique
+  std::vector<Relatives> relatives_;
+};
 
 }  // namespace
+
+const std::string& Contender::name() const {
+  return system() != nullptr ? system()->name() : distances()->name();
+}
+
+std::string Contender::metric() const {
+  if (system() != nullptr) return std::string(to_string(system()->settings().metric));
+  return distances()->larger_is_nearer() ? "similarities" : "distances";
+}
+
+std::vector<Evaluation> evaluate(const std::optional<Catalog>& catalog,
+                                 std::span<const Contender> contenders, const Cliques& cliques,
+                                 const EvalOptions& options, const Runtime& runtime) {
+  if (options.distances_out) {
+    if (contenders.size() > 1)
+      fail<UsageError>("a matrix of distances is written for one model at a time");
+    check_output(*options.distances_out, OutputKind::distances);
+  }
+  const EvalTracks tracks(catalog, contenders);
+  const Selection selection(tracks, contenders, options, runtime);
+  const QuerySet queries(tracks, selection, cliques, options, runtime);
+  prepare_systems(tracks, contenders, queries.keys(), runtime);
+  std::vector<Evaluation> evaluations;
+  for (const Contender& contender : contenders) evaluations.push_back(queries.run(contender));
+  return evaluations;
+}
 
 std::vector<Evaluation> evaluate(const Catalog& catalog, std::span<const System> systems,
                                  const Cliques& cliques, const EvalOptions& options,
                                  const Runtime& runtime) {
-  const Store& store = catalog.store();
-  const Keys candidates = common_tracks(store, systems, options, runtime);
-  Evaluation blank{.coverage = coverage_of(store, all_names(cliques), candidates, options)};
-
-  const std::vector<Keys> whole_works = find_cliques(store, cliques);
-  const std::vector<RowList> works = rows_of(whole_works, candidates);
-  const std::vector<RowList> copies = rows_of(find_cliques(store, options.duplicates), candidates);
-  find_listed(store, all_names(options.duplicates), "listed duplicates", runtime);
-  if (options.only) find_listed(store, *options.only, "tracks of --only", runtime);
-  std::unordered_map<std::uint32_t, std::span<const std::uint32_t>> duplicates;
-  for (const RowList& group : copies) {
-    for (const std::uint32_t row : group) duplicates[row] = group;
-  }
-
-  Keys keys;  // of the queries
-  std::vector<Relatives> relatives;
-  std::size_t largest = 1;
-  for (std::size_t work = 0; work < works.size(); ++work) {
-    for (const std::uint32_t row : works[work]) {
-      const auto own = duplicates[row];
-      const auto is_cover = [&](std::uint32_t other) {
-        return other != row && !contains(own, other);
-      };
-      if (std::ranges::none_of(works[work], is_cover)) continue;
-      keys.push_back(candidates[row]);
-      relatives.push_back({works[work], own});
-      blank.queries.push_back({.clique = work});
-      largest = std::max(largest, works[work].size() + own.size());
-    }
-  }
-  if (keys.empty()) fail_for_want_of("no pair of covers", store, blank.coverage);
-  std::map<std::pair<std::size_t, std::uint64_t>, std::vector<std::size_t>>
-      by_chroma;  // in each work
-  for (std::size_t q = 0; TrackEntry & entry : track_entries(store, keys)) {
-    if (entry.beats > 0) by_chroma[{blank.queries[q].clique, entry.fingerprint}].push_back(q);
-    blank.queries[q++].id = std::move(entry.track.id);
-  }
-  for (const auto& [content, same] : by_chroma) {
-    for (const std::size_t q : same) {
-      blank.coverage.identical +=
-          std::ranges::any_of(same,
-                              [&](std::size_t other) {
-                                return other != q && !contains(relatives[q].duplicates,
-                                                               position(candidates, keys[other]));
-                              })
-              ? 1
-              : 0;
-    }
-  }
-
-  embed_together(store, systems, candidates, runtime);
-  std::vector<Evaluation> evaluations;
-  for (const System& system : systems) {
-    notice_mixed_front_ends(store, system, runtime);
-    auto& [coverage, scores, queries] = evaluations.emplace_back(blank);
-    const auto ranker = Ranker::make(store, system, candidates, runtime);
-    constexpr std::size_t most_pairs = 1 << 22;  // of a query and a relative, in a batch
-    const std::size_t batch =
-        std::min(ranker->begin(keys.size(), true), divide_up(most_pairs, largest));
-    auto next = queries.begin();
-    ranker->for_each_batch(keys, batch, "ranking", [&, first = next](std::span<const Query> some) {
-      for (auto& ranks : ranker->cover_ranks(some, std::span(relatives).subspan(next - first)))
-        next++->ranks = std::move(ranks);
-    });
-
-    const std::vector<bool> seen = trained_on(store, system, whole_works);
-    for (const QueryRanks& query : queries) coverage.trained_on += seen[query.clique] ? 1 : 0;
-    coverage.rerank = std::min(ranker->depth(), candidates.size() - 1);
-    coverage.device = runtime.device();
-    scores = score(queries);
-  }
-  return evaluations;
-}
-
-std::vector<TripletEvaluation> evaluate(const Catalog& catalog, std::span<const System> systems,
-                                        std::span<const Triplet> triplets,
-                                        const EvalOptions& options, const Runtime& runtime) {
-  const Store& store = catalog.store();
-  Names listed;
-  for (const auto& [query, cover, other] : triplets)
-    listed.insert(listed.end(), {query, cover, other});
-  const Keys keys = find_tracks(store, listed);
-  const Keys candidates =
-      intersection(common_tracks(store, systems, options, runtime), to_key_set(keys));
-  Coverage coverage = coverage_of(store, listed, candidates, options);
-
-  Keys queries;
-  std::vector<Keys> cliques;  // each query with its cover
-  std::vector<Head> rivals;   // its cover and its other track
-  for (auto three = keys.begin(); three != keys.end(); three += 3) {
-    if (!std::all_of(three, three + 3, [&](Key key) { return contains(candidates, key); }))
-      continue;
-    const auto entry = [&](Key key) {
-      return Aligned{{.row = static_cast<std::uint32_t>(position(candidates, key))}};
-    };
-    queries.push_back(three[0]);
-    cliques.push_back({three[0], three[1]});
-    rivals.push_back({entry(three[1]), entry(three[2])});
-  }
-  if (queries.empty()) fail_for_want_of("no whole triplet", store, coverage);
-  const std::vector<TrackEntry> entries = track_entries(store, candidates);
-  for (const Keys& two : cliques) {
-    const TrackEntry &query = entries[position(candidates, two[0])],
-                     &cover = entries[position(candidates, two[1])];
-    coverage.identical += query.beats > 0 && query.fingerprint == cover.fingerprint ? 1 : 0;
-  }
-
-  embed_together(store, systems, candidates, runtime);
-  std::vector<TripletEvaluation> evaluations;
-  for (const System& system : systems) {
-    notice_mixed_front_ends(store, system, runtime);
-    TripletEvaluation& result =
-        evaluations.emplace_back(TripletEvaluation{coverage, queries.size()});
-    const auto ranker = Ranker::make(store, system, candidates, runtime);
-    auto next = rivals.begin();
-    ranker->for_each_batch(queries, 2048, "ranking", [&](std::span<const Query> some) {
-      std::vector<Head> lists(next, next + std::ssize(some));
-      next += std::ssize(some);
-      ranker->score(some, lists);
-      for (const Head& two : lists) result.right += two[0].standing() < two[1].standing() ? 1 : 0;
-    });
-    result.coverage.trained_on = std::ranges::count(trained_on(store, system, cliques), true);
-    result.coverage.rerank = ranker->depth() > 0 ? 2 : 0;
-    result.coverage.device = runtime.device();
-  }
-  return evaluations;
+  return evaluate(catalog, std::vector<Contender>(systems.begin(), systems.end()), cliques, options,
+                  runtime);
 }
 
 }  // namespace coverseek

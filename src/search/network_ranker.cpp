@@ -1,5 +1,7 @@
 // A network's ranking, which is the `SequenceIndex`'s own.
 
+#include <bit>
+
 #include "align/score.hpp"
 #include "search/ranker.hpp"
 
@@ -35,7 +37,7 @@ class NetworkRanker final : public Ranker {
       for (const Entry& entry : lists[q]) {
         const Neighbour neighbour{distance_of(entry), entry.row};
         if (entry.standing < first_unaligned) {
-          tops[q].head.push_back({neighbour, entry.best});
+          tops[q].head.push_back({neighbour, entry.best, merit_in(entry.standing)});
         } else {
           tops[q].rest.push_back(neighbour);
         }
@@ -88,6 +90,11 @@ class NetworkRanker final : public Ranker {
   struct Entry : Ranked {
     std::uint32_t row;
   };
+
+  /// What `aligned_standing` made this of.
+  static double merit_in(Standing aligned) {
+    return std::bit_cast<float>(first_unaligned - 1 - aligned);
+  }
 
   /// About how many multiply-adds each section of a query takes.
   [[nodiscard]] double work_of_section(bool is_aligned) const {

@@ -78,7 +78,7 @@ void score_rows(const Catalog& catalog, const PaperLists& lists, std::span<Rerun
     return;
   }
   const Cliques& cliques = protocol == Protocol::training_list ? lists.training : lists.test;
-  EvalOptions options;
+  EvalOptions options{.explained = 0};
   if (protocol != Protocol::whole_dataset) options.only = all_names(cliques);
   for (const auto& [coverage, scores, queries] :
        evaluate(catalog, systems, cliques, options, runtime))
@@ -92,7 +92,7 @@ void rerun_papers(const Catalog& catalog, const PaperLists& lists, std::uint64_t
                   const Runtime& runtime) {
   // These fail now, and not after the training, if the catalog has nothing to score.
   const System ftm[] = {Model(Recipe::parse("ftm"))};
-  evaluate(catalog, ftm, lists.test, {.only = all_names(lists.test)}, runtime);
+  evaluate(catalog, ftm, lists.test, {.only = all_names(lists.test), .explained = 0}, runtime);
   if (!lists.triplets.empty()) evaluate(catalog, ftm, lists.triplets, {}, runtime);
 
   const auto models = train_published(

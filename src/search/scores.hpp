@@ -9,11 +9,10 @@ namespace coverseek {
 
 using Measure = std::function<double(const QueryRanks&)>;
 
-double average_precision(const QueryRanks& query);
-double reciprocal_rank(const QueryRanks& query);
 double rank_sum(const QueryRanks& query);
 double cover_count(const QueryRanks& query);
 double covers_within(const QueryRanks& query, std::size_t k);
+double recall_within(const QueryRanks& query, std::size_t k);
 
 /// The 95% bootstrap interval of Σ measure / Σ weight. Cliques are drawn whole, because the queries
 /// of one clique succeed and fail together.
@@ -23,5 +22,10 @@ std::array<double, 2> interval(
 
 /// There is at least one query, each has a rank, and those of a clique stand together.
 Scores score(std::span<const QueryRanks> queries);
+
+/// The places of at most `count` queries that some rival beat a cover for, the worst first.
+std::vector<std::size_t> worst_queries(std::span<const QueryRanks> queries, std::size_t count);
+
+bool have_same_queries(const Evaluation& one, const Evaluation& other);
 
 }  // namespace coverseek

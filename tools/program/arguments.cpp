@@ -19,6 +19,9 @@ std::string unshielded(const std::string& text) {
   return text.starts_with(shield) ? text.substr(1) : text;
 }
 
+constexpr const char* model_help =
+    "A model file, a recipe that needs no training, or imported vectors (default: seek)";
+
 /// Declares one command's options.
 class Options {
  public:
@@ -86,11 +89,16 @@ class Options {
                 fmt::format("Also write a page {}", content));
   }
 
-  void model(bool several = false) {
-    const char* help =
-        "A model file, a recipe that needs no training, or imported vectors (default: seek)";
-    several ? text("--model", arguments_.models, "MODEL", help)
-            : text("--model", arguments_.model, "MODEL", help);
+  void model() { text("--model", arguments_.model, "MODEL", model_help); }
+
+  /// An option of eval that may be repeated. Its values keep their order among the other one's.
+  CLI::Option* scored(const char* name, const char* kind, bool is_matrix, const char* help) {
+    const auto add = [&arguments = arguments_, is_matrix](const std::string& value) {
+      arguments.scored.push_back({unshielded(value), is_matrix});
+    };
+    return app_->add_option_function<std::string>(name, add, help)
+        ->type_name(kind)
+        ->trigger_on_parse();
   }
 
  private:
@@ -240,9 +248,10 @@ void declare_model_commands(CLI::App& app, Arguments& a) {
   compare.text("--catalog", a.catalog, "CATALOG", "A and B may also name tracks of this catalog")
       ->excludes(compare.feature());
 
-  Options eval(app, a, run_eval, "eval", "Score models on a list of covers",
+  Options eval(app, a, run_eval, "eval",
+               "Score models, or other systems' distances, on a list of covers",
                "msd --cliques shs_dataset_test.txt --model ftm --model klda.safetensors");
-  eval.catalog();
+  eval.text("CATALOG", a.catalog, "", "The catalog's folder; --distances needs none");
   CLI::Option* cliques = eval.text("--cliques", a.cliques, "FILE", "A list of covers");
   CLI::Option* folders =
       eval.flag("--cliques-from-folders", a.cliques_from_folders, "A track's folder is its work")
@@ -253,10 +262,28 @@ void declare_model_commands(CLI::App& app, Arguments& a) {
   eval.text("--ignore-duplicates", a.duplicates, "FILE",
             "Leave a query's duplicates out of its ranking")
       ->excludes(triplets);
-  eval.model(true);
+  eval.text("--queries", a.queries, "FILE", "Score only these tracks as queries")
+      ->excludes(triplets);
+  eval.text("--references", a.references, "FILE",
+            "Rank only these tracks; with no list of covers, line i covers query i")
+      ->excludes(triplets);
+  eval.scored("--model", "MODEL", false, model_help);
+  CLI::Option* distances =
+      eval.scored("--distances", "X.npy", true,
+                  "Another system's matrix, as .npy or in MIREX's format; smaller is nearer");
+  eval.text("--ids", a.ids_file, "FILE",
+            "The tracks of a square matrix; else --queries and --references name them")
+      ->needs(distances);
+  eval.flag("--similarities", a.similarities, "In the matrices, larger is nearer")
+      ->needs(distances);
   eval.metric();
   eval.rerank();
   eval.report("with the scores, charts and worst queries")->excludes(triplets);
+  eval.text("--per-query", a.per_query, "F.csv", "Also write each query's scores and ranks")
+      ->excludes(triplets);
+  eval.text("--distances-out", a.distances_out, "FILE",
+            "Also write the model's matrix, in MIREX's format or as .npy")
+      ->excludes(triplets);
   eval.only();
 
   Options papers(app, a, run_papers, "papers", "Rerun the tables of the two papers",

@@ -63,7 +63,15 @@ struct Arguments {
   std::vector<std::string> pair{"", ""};
 
   // eval
-  std::vector<std::string> models;
+  struct Scored {
+    std::string text;
+    bool is_matrix = false;
+  };
+  std::vector<Scored> scored;  ///< each --model and --distances, in their order
+  bool similarities = false;
+  std::optional<std::string> references;
+  std::optional<std::string> per_query;
+  std::optional<std::string> distances_out;
   bool cliques_from_folders = false;
   std::optional<std::string> triplets;
   std::optional<std::string> duplicates;

@@ -50,9 +50,11 @@ void check_report(const Arguments& arguments);
 void print_model(const Model& model, const std::string& path, Format format,
                  const std::string& device = "");
 /// Adds what every score must be read with.
-Record with_context(Record record, const System& system, const Coverage& coverage);
-void print_evaluations(std::span<const System> systems, std::span<const Evaluation> evaluations,
-                       Format format);
+Record with_context(Record record, const Contender& contender, const Coverage& coverage);
+void print_evaluations(std::span<const Contender> contenders,
+                       std::span<const Evaluation> evaluations, Format format);
+void print_triplets(std::span<const Contender> contenders,
+                    std::span<const TripletEvaluation> results, Format format);
 
 /// Prints search results as they come. Another thread formats and writes each batch, while the
 /// search goes on to the next.

@@ -46,7 +46,7 @@ class Demo {
         "train known --method ftm-lda --cliques known.csv -o model\n"
         "$ coverseek eval unseen --cliques unseen.csv --model ftm --model model --model "
         "seek,rerank=20");
-    const System systems[] = {
+    const Contender systems[] = {
         Model(Recipe::parse("ftm")),
         train(known, Recipe::parse("ftm-lda"), {.cliques = known_cliques}, runtime_),
         Model(Recipe::parse("seek,rerank=20"))};

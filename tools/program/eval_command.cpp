@@ -1,6 +1,6 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
@@ -9,113 +9,134 @@
 namespace coverseek::program {
 namespace {
 
-/// Prints the records, or the table with its caveats under it. `tests` is what was scored.
-template <class Result>
-void print_scores(std::span<const System> systems, std::span<const Result> results,
-                  std::span<const Record> records, const std::string& tests, const Table& table,
-                  Format format) {
-  if (format != Format::table) return print_records(records, format);
-  const Coverage& coverage = results[0].coverage;
-  print(
-      fmt::format("{} among {}\n\n{}", tests, counted(coverage.candidates, "track"), table.text()));
-  std::vector<Coverage> coverages;
-  for (const Result& result : results) coverages.push_back(result.coverage);
-  std::string notes;
-  for (const std::string& caveat : caveats(systems, coverages))
-    notes += printable_text(caveat) + '\n';
-  if (!notes.empty()) print('\n' + notes);
+bool has_list_of_covers(const Arguments& arguments) {
+  return arguments.cliques || arguments.cliques_from_folders || arguments.triplets;
 }
 
-void print_triplets(std::span<const System> systems, std::span<const TripletEvaluation> results,
-                    Format format) {
-  std::vector<Record> records;
-  Table table("llrlrr");
-  table.add({"model", "metric", "rerank", "device", "right", "accuracy"});
-  for (std::size_t i = 0; i < systems.size(); ++i) {
-    const auto& [coverage, triplets, right] = results[i];
-    const double accuracy = static_cast<double>(right) / static_cast<double>(triplets);
-    records.push_back(with_context(
-        {{"triplets", triplets}, {"right", right}, {"accuracy", accuracy}}, systems[i], coverage));
-    table.add({systems[i].name(), std::string(to_string(systems[i].settings().metric)),
-               std::to_string(coverage.rerank), coverage.device, std::to_string(right),
-               fmt::format("{:.3f}", accuracy)});
+[[noreturn]] void fail_without_covers() {
+  throw UsageError(
+      "eval needs --cliques, --cliques-from-folders or --triplets; or else --queries and "
+      "--references of one length and with no track twice, whose lines are covers of each other");
+}
+
+void check_eval_usage(const Arguments& arguments) {
+  const auto matrices = std::ranges::count_if(arguments.scored, &Arguments::Scored::is_matrix);
+  const bool has_models = matrices == 0 || matrices < std::ssize(arguments.scored);
+  if (has_models && arguments.catalog.empty())
+    throw UsageError("eval needs a CATALOG, unless it scores nothing but --distances");
+  if (!has_models && (arguments.metric || arguments.rerank))
+    throw UsageError("--metric and --rerank are settings of a --model, not of --distances");
+  const bool may_pair = arguments.queries && arguments.references;
+  if (!has_list_of_covers(arguments) && !may_pair && !arguments.distances_out)
+    fail_without_covers();
+  if (arguments.distances_out && arguments.scored.size() > 1)
+    throw UsageError("--distances-out takes one model at a time");
+}
+
+void check_eval_outputs(const Arguments& arguments) {
+  std::vector<std::filesystem::path> outputs;
+  for (const auto& [path, kind] : {std::pair{arguments.report, OutputKind::report},
+                                   {arguments.per_query, OutputKind::per_query},
+                                   {arguments.distances_out, OutputKind::distances}}) {
+    if (!path) continue;
+    check_output(*path, kind, files_read(arguments));
+    const std::filesystem::path whole = std::filesystem::absolute(*path).lexically_normal();
+    if (std::ranges::count(outputs, whole) > 0)
+      throw UsageError(fmt::format("{}: is named for two outputs", *path));
+    outputs.push_back(whole);
   }
-  print_scores(systems, results, records, counted(results[0].triplets, "triplet"), table, format);
+}
+
+std::vector<Contender> chosen_contenders(const Arguments& arguments,
+                                         const std::optional<Catalog>& catalog,
+                                         const MatrixNames& names, const Runtime& runtime) {
+  std::vector<Contender> contenders;
+  for (const auto& [text, is_matrix] : arguments.scored) {
+    if (is_matrix) {
+      const Distances matrix = Distances::read(text, names, runtime);
+      contenders.emplace_back(arguments.similarities ? matrix.as_similarities() : matrix);
+    } else if (catalog) {
+      contenders.emplace_back(chosen_system(text, arguments, *catalog));
+    }
+  }
+  if (contenders.empty() && catalog)
+    contenders.emplace_back(chosen_system({}, arguments, *catalog));
+  return contenders;
+}
+
+/// Empty if the arguments do not say which tracks are covers.
+Cliques chosen_cliques(const Arguments& arguments, const std::optional<Catalog>& catalog,
+                       const Contender& first, const EvalOptions& options, const ListReader& lists,
+                       const Runtime& runtime) {
+  if (arguments.cliques) return lists.cliques(*arguments.cliques);
+  if (arguments.cliques_from_folders) {
+    if (catalog) return catalog->folder_cliques();
+    Names paths = first.distances()->queries();
+    std::ranges::copy(first.distances()->references(), std::back_inserter(paths));
+    return folder_cliques(paths);
+  }
+  if (!options.queries || !options.references) return {};
+  Cliques pairs = paired_cliques(*options.queries, *options.references);
+  if (!pairs.empty()) {
+    runtime.notice(fmt::format(
+        "there is no list of covers, so each line of {} is taken for a cover of that line of {}",
+        *arguments.queries, *arguments.references));
+  }
+  return pairs;
 }
 
 }  // namespace
 
-Record with_context(Record record, const System& system, const Coverage& coverage) {
-  record.update({{"candidates", coverage.candidates},
-                 {"listed", coverage.listed},
-                 {"missing", coverage.absent + coverage.dropped},
-                 {"absent", coverage.absent},
-                 {"dropped", coverage.dropped},
-                 {"trained_on", coverage.trained_on},
-                 {"model", system.name()},
-                 {"metric", to_string(system.settings().metric)},
-                 {"rerank", coverage.rerank},
-                 {"device", coverage.device},
-                 {"identical", coverage.identical}});
-  return record;
-}
-
-void print_evaluations(std::span<const System> systems, std::span<const Evaluation> evaluations,
-                       Format format) {
-  std::vector<Record> records;
-  Table table("llrlrrrrrr");
-  table.add({"model", "metric", "rerank", "device", "MAP", "95% interval", "MRR", "P@1", "P@10",
-             "average rank"});
-  for (std::size_t i = 0; i < systems.size(); ++i) {
-    const auto& [coverage, scores, queries] = evaluations[i];
-    Record precisions;
-    for (const auto& [k, precision] : scores.precision_at)
-      precisions[std::to_string(k)] = precision;
-    records.push_back(with_context({{"queries", queries.size()},
-                                    {"map", scores.map},
-                                    {"map_interval", scores.map_interval},
-                                    {"average_rank", scores.average_rank},
-                                    {"average_rank_per_query", scores.average_rank_per_query},
-                                    {"mean_first_rank", scores.mean_first_rank},
-                                    {"mrr", scores.mrr},
-                                    {"precision_at", precisions}},
-                                   systems[i], coverage));
-    const auto share = [](double value) { return fmt::format("{:.4f}", value); };
-    table.add({systems[i].name(), std::string(to_string(systems[i].settings().metric)),
-               std::to_string(coverage.rerank), coverage.device, share(scores.map),
-               fmt::format("{:.3f}", fmt::join(scores.map_interval, "–")), share(scores.mrr),
-               share(scores.precision_at.at(1)), share(scores.precision_at.at(10)),
-               fmt::format("{:.1f}", scores.average_rank)});
-  }
-  print_scores(systems, evaluations, records,
-               counted(evaluations[0].queries.size(), "query", "queries"), table, format);
-}
-
 ExitStatus run_eval(const Arguments& arguments, const Runtime& runtime) {
-  if (!arguments.cliques && !arguments.cliques_from_folders && !arguments.triplets) {
-    throw UsageError("eval needs --cliques, --cliques-from-folders or --triplets");
-  }
-  const Catalog catalog = Catalog::open(arguments.catalog);
-  check_report(arguments);
-  std::vector<System> systems;
-  for (const std::string& text : arguments.models)
-    systems.push_back(chosen_system(text, arguments, catalog));
-  if (systems.empty()) systems.push_back(chosen_system({}, arguments, catalog));
-  EvalOptions options{.only = only_list(arguments, runtime)};
-  if (arguments.duplicates) options.duplicates = read_cliques(*arguments.duplicates, runtime);
+  check_eval_usage(arguments);
+  std::optional<Catalog> catalog;
+  if (!arguments.catalog.empty()) catalog = Catalog::open(arguments.catalog);
+  check_eval_outputs(arguments);
+
+  // Where --queries and --references may name an array's rows and columns, every line counts.
+  const bool has_array = std::ranges::any_of(arguments.scored, [](const auto& scored) {
+    return scored.is_matrix && std::filesystem::path(scored.text).extension() == ".npy";
+  });
+  ListReader lists = list_reader(catalog, {}, runtime);
+  const auto read = [&](const std::optional<std::string>& path, bool is_axis) {
+    return path ? std::optional(is_axis ? lists.ids(*path) : lists.names(*path)) : std::nullopt;
+  };
+  const MatrixNames names{read(arguments.ids_file, true), read(arguments.queries, has_array),
+                          read(arguments.references, has_array)};
+  const std::vector<Contender> contenders = chosen_contenders(arguments, catalog, names, runtime);
+  lists = list_reader(catalog, contenders, runtime);
+
+  EvalOptions options{.only = read(arguments.only, false),
+                      .queries = names.queries,
+                      .references = names.references,
+                      .distances_out = arguments.distances_out};
+  if (!arguments.report) options.explained = 0;
+  if (arguments.duplicates) options.duplicates = lists.cliques(*arguments.duplicates);
   if (arguments.triplets) {
-    print_triplets(
-        systems,
-        evaluate(catalog, systems, read_triplets(*arguments.triplets, runtime), options, runtime),
-        arguments.format);
-  } else {
-    const Cliques cliques =
-        arguments.cliques ? read_cliques(*arguments.cliques, runtime) : catalog.folder_cliques();
-    const std::vector<Evaluation> evaluations =
-        evaluate(catalog, systems, cliques, options, runtime);
-    print_evaluations(systems, evaluations, arguments.format);
-    if (arguments.report) write_report(catalog, systems, evaluations, *arguments.report, runtime);
+    const std::vector<Triplet> triplets = read_triplets(*arguments.triplets, runtime);
+    print_triplets(contenders, evaluate(catalog, contenders, triplets, options, runtime),
+                   arguments.format);
+    return done;
   }
+
+  const Cliques cliques =
+      chosen_cliques(arguments, catalog, contenders[0], options, lists, runtime);
+  if (cliques.empty()) {
+    if (!arguments.distances_out || arguments.report || arguments.per_query) fail_without_covers();
+    write_distances(catalog, contenders[0], *arguments.distances_out, options, runtime);
+    print_result({{"model", contenders[0].name()}, {"output", *arguments.distances_out}},
+                 printable_text(fmt::format("Wrote the distances of {} to {}.",
+                                            contenders[0].name(), *arguments.distances_out)) +
+                     '\n',
+                 arguments.format);
+    return done;
+  }
+  const std::vector<Evaluation> evaluations =
+      evaluate(catalog, contenders, cliques, options, runtime);
+  print_evaluations(contenders, evaluations, arguments.format);
+  flush_output();
+  if (arguments.per_query) write_per_query(contenders, evaluations, *arguments.per_query);
+  if (arguments.report) write_report(catalog, contenders, evaluations, *arguments.report, runtime);
   return done;
 }
 

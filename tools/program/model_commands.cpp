@@ -27,9 +27,10 @@ void check_output(const std::string& path, OutputKind kind,
 
 std::vector<std::string> files_read(const Arguments& arguments) {
   std::vector<std::string> files = arguments.inputs;
-  files.insert(files.end(), arguments.models.begin(), arguments.models.end());
-  for (const auto& file : {arguments.model, arguments.cliques, arguments.duplicates, arguments.only,
-                           arguments.queries, arguments.vectors})
+  for (const Arguments::Scored& scored : arguments.scored) files.push_back(scored.text);
+  for (const auto& file :
+       {arguments.model, arguments.cliques, arguments.duplicates, arguments.only, arguments.queries,
+        arguments.references, arguments.ids_file, arguments.vectors})
     files.push_back(file.value_or(""));
   return files;
 }
@@ -81,12 +82,14 @@ ExitStatus run_train(const Arguments& arguments, const Runtime& runtime) {
   lists.insert(lists.end(), {arguments.cliques.value_or(""), arguments.only.value_or("")});
   check_output(path, OutputKind::model, lists);
 
+  const Catalog catalog = Catalog::open(arguments.catalog);
+  const ListReader reader = list_reader(catalog, {}, runtime);
   TrainOptions options{.only = only_list(arguments, runtime), .seed = arguments.seed};
-  if (arguments.cliques) options.cliques = read_cliques(*arguments.cliques, runtime);
+  if (arguments.cliques) options.cliques = reader.cliques(*arguments.cliques);
   for (const std::string& list : arguments.exclude) {
-    std::ranges::move(read_names(list, runtime), std::back_inserter(options.exclude));
+    std::ranges::move(reader.names(list), std::back_inserter(options.exclude));
   }
-  const Model model = train(Catalog::open(arguments.catalog), recipe, options, runtime);
+  const Model model = train(catalog, recipe, options, runtime);
   model.save(path);
   print_model(model, path, arguments.format, runtime.device());
   return done;
