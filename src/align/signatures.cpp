@@ -25,11 +25,12 @@ Signature signature_of(std::span<const float> vector) {
   // Of 100,000 values in a unit vector, about one is then too large for 8 bits.
   constexpr float length = 400;
   using Parts = Eigen::Matrix<float, key_dimensions, pitch_classes>;
-  Parts parts = Parts::Map(vector.data());
-  parts *= 1 / std::max(parts.cwiseAbs().maxCoeff(), 1e-30F);
+  const auto given = Parts::Map(vector.data());
+  Parts parts = given * (1 / std::max(given.cwiseAbs().maxCoeff(), 1e-30F));
   parts.colwise() -= (mean_taken_off * parts.rowwise().mean()).eval();
-  parts *= length / std::max(parts.norm(), 1e-30F);
-  const Parts raised = parts.array().max(-INT8_MAX).min(INT8_MAX) + 128.5F;  // the cast then rounds
+  const float scale = length / std::max(parts.norm(), 1e-30F);
+  // The cast below then rounds.
+  const Parts raised = (scale * parts.array()).max(-INT8_MAX).min(INT8_MAX) + 128.5F;
   Signature signature;
   for (std::size_t i = 0; i < signature.size(); ++i)
     signature[i] = static_cast<std::int8_t>(static_cast<int>(raised.data()[i]) - 128);

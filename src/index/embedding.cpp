@@ -32,9 +32,10 @@ DataSet signature_set_of(const Model& network) {
 /// A network's vectors and its signatures come from the same pass.
 static Derivation network_embedding(const Model& network, const Runtime& runtime) {
   Plan plan = make_plan(network.parameters());
-  Derivation derivation{{vector_set_of(network), signature_set_of(network)},
-                        embedding_work(plan),
-                        batch_tracks(sizeof(float) * network_dimensions + sizeof(Signature))};
+  // A batch's vectors stay under the 32 MiB from which malloc takes fresh pages every time.
+  constexpr std::size_t most_tracks = 1 << 14;
+  Derivation derivation{
+      {vector_set_of(network), signature_set_of(network)}, embedding_work(plan), most_tracks};
   derivation.compute = [embed = std::make_shared<TrackEmbedder>(std::move(plan), runtime)](
                            auto keys, auto tracks) {
     auto [vectors, signatures, sections] = sign_tracks(tracks, *embed);
