@@ -51,6 +51,8 @@ class Distances {
 
   /// The same values, taken as similarities: larger is nearer.
   [[nodiscard]] Distances as_similarities() const;
+  /// The same values, under another name.
+  [[nodiscard]] Distances named(std::string name) const;
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool larger_is_nearer() const { return larger_is_nearer_; }

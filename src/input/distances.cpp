@@ -155,6 +155,12 @@ Distances Distances::as_similarities() const {
   return copy;
 }
 
+Distances Distances::named(std::string name) const {
+  Distances copy = *this;
+  copy.name_ = std::move(name);
+  return copy;
+}
+
 const Names& Distances::queries() const { return rows_->queries; }
 const Names& Distances::references() const { return rows_->references; }
 

@@ -38,6 +38,7 @@ def results_of(catalog: Catalog) -> list:
     set_list = coverseek.scan(catalog, MIX)
     grouping = coverseek.group(catalog)
     evaluation = coverseek.evaluate(catalog, CLIQUES, "ftm")
+    differences = coverseek.differences(coverseek.evaluate(catalog, CLIQUES), evaluation)
     work, alignment = grouping.works[0], answer.matches[0].alignment
     return [
         *(added, catalog.embed(), catalog.list_tracks()[0]),
@@ -46,6 +47,7 @@ def results_of(catalog: Catalog) -> list:
         *(set_list, set_list.segments[0]),
         *(grouping, work, work.tracks[0], work.links[0]),
         *(evaluation, evaluation.coverage, evaluation.queries[0]),
+        *(differences, differences.map),
         coverseek.evaluate_triplets(catalog, [("0a", "0b", "1a")]),
     ]
 

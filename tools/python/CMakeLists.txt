@@ -1,8 +1,9 @@
 find_package(nanobind 3 CONFIG REQUIRED)
 
 nanobind_add_module(coverseek-python NB_SUPPRESS_WARNINGS
-  catalogs.cpp comparison.cpp evaluation.cpp grouping.cpp jobs.cpp lists.cpp models.cpp module.cpp
-  pages.cpp records.cpp scanning.cpp search.cpp tracks.cpp values.cpp)
+  catalogs.cpp comparison.cpp distances.cpp evaluation.cpp grouping.cpp jobs.cpp lists.cpp
+  models.cpp module.cpp pages.cpp records.cpp scanning.cpp scores.cpp search.cpp tracks.cpp
+  values.cpp)
 set_target_properties(coverseek-python PROPERTIES OUTPUT_NAME _core UNITY_BUILD ON)
 target_link_libraries(coverseek-python PRIVATE coverseek_library fmt::fmt)
 # Not ours to warn about or to lint.

@@ -57,6 +57,8 @@ void bind_comparison(nb::module_& module);
 void bind_search(nb::module_& module);
 void bind_scanning(nb::module_& module);
 void bind_grouping(nb::module_& module);
+void bind_distances(nb::module_& module);
+void bind_scores(nb::module_& module);
 void bind_evaluation(nb::module_& module);
 void bind_pages(nb::module_& module);
 

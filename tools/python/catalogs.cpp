@@ -185,10 +185,11 @@ void bind_vectors(CatalogClass& type) {
           "The sorted ids of the tracks that get a vector, and those vectors, a row each.")
       .def(
           "add_vectors",
-          [](const CatalogFolder& self, const std::string& name, const RowIds& ids,
+          [](const CatalogFolder& self, const std::string& name, const ListChoice<RowIds>& ids,
              const Vectors& vectors, const MaybeJobs& jobs) {
             return run(jobs, [&](const Runtime& runtime) {
-              return import_vectors(self.open(), name, ids, view_of(vectors), runtime);
+              return import_vectors(self.open(), name, ids.read(runtime), view_of(vectors),
+                                    runtime);
             });
           },
           "name"_a, "ids"_a, "vectors"_a, nb::kw_only(), "runtime"_a = nb::none(),
@@ -207,13 +208,15 @@ void bind_vectors(CatalogClass& type) {
           "Deletes the vectors of this model, or of that name or hash. Returns how many went.");
 }
 
-System train_on(const CatalogFolder& catalog, const std::string& method,
-                const MaybeCliques& cliques, const MaybeNames& only, const MaybeNames& exclude,
-                std::uint64_t seed, const MaybeJobs& jobs) {
+System train_on(const CatalogFolder& folder, const std::string& method, const MaybeCliques& cliques,
+                const MaybeNames& only, const MaybeNames& exclude, std::uint64_t seed,
+                const MaybeJobs& jobs) {
   return run(jobs, [&](const Runtime& runtime) {
-    const TrainOptions options{list_of(cliques, runtime), list_of(only, runtime),
-                               list_of(exclude, runtime).value_or(Names()), seed};
-    return train(catalog.open(), Recipe::parse(method), options, runtime);
+    const Catalog catalog = folder.open();
+    const ListReader reader = list_reader(catalog, {}, runtime);
+    const TrainOptions options{list_of(cliques, runtime, reader), list_of(only, runtime),
+                               list_of(exclude, runtime, reader).value_or(Names()), seed};
+    return train(catalog, Recipe::parse(method), options, runtime);
   });
 }
 

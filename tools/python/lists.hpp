@@ -38,12 +38,10 @@ struct Several : std::vector<Item> {
   }
 };
 
-#define COVERSEEK_NAME_TYPE "str | os.PathLike[str] | int"
-
 /// One track's name, or any number.
 struct SomeNames : Names {
-  static constexpr auto type_name = nb::detail::const_name(
-      COVERSEEK_NAME_TYPE " | collections.abc.Iterable[" COVERSEEK_NAME_TYPE "]");
+  static constexpr auto type_name =
+      nb::detail::const_name("str | os.PathLike[str] | int | collections.abc.Iterable[object]");
 
   static SomeNames gather(nb::handle source) {
     return {nb::cast<Names>(gathered("names", source))};
@@ -51,16 +49,11 @@ struct SomeNames : Names {
 };
 
 /// The track of each row of a matrix.
-struct RowIds : Names {
-  static constexpr auto type_name =
-      nb::detail::const_name("collections.abc.Iterable[" COVERSEEK_NAME_TYPE "]");
-
-  static RowIds gather(nb::handle source) { return {nb::cast<Names>(gathered("ids", source))}; }
-};
-
+struct RowIds : Names {};
 using Triplets = std::vector<Triplet>;
 
-/// A list, or the path of the file that holds it.
+/// A list, or the path of the file that holds it. `List` is `Names`, `RowIds`, `Cliques` or
+/// `Triplets`.
 template <class List>
 class ListChoice {
  public:
@@ -71,25 +64,32 @@ class ListChoice {
     ListChoice choice;
     if (Path path; nb::try_cast(source, path)) {
       choice.path_ = std::move(path);
-    } else if constexpr (std::is_same_v<List, Triplets>) {
-      for (const Names& row : nb::cast<Cliques>(gathered("triplets", source)))
-        choice.list_.push_back({row[0], row[1], row[2]});
+    } else if constexpr (std::is_same_v<List, Names>) {
+      choice.list_ = nb::cast<Names>(gathered("names", source));
+    } else if constexpr (std::is_same_v<List, RowIds>) {
+      choice.list_ = {nb::cast<Names>(gathered("ids", source))};
+    } else if constexpr (std::is_same_v<List, Cliques>) {
+      choice.list_ = nb::cast<Cliques>(gathered("cliques", source));
     } else {
-      choice.list_ =
-          nb::cast<List>(gathered(std::is_same_v<List, Names> ? "names" : "cliques", source));
+      for (const Names& row : nb::cast<std::vector<Names>>(gathered("triplets", source)))
+        choice.list_.push_back({row[0], row[1], row[2]});
     }
     return choice;
   }
 
-  /// Needs no GIL.
-  [[nodiscard]] List read(const Runtime& runtime) const {
+  /// Needs no GIL. A `reader` that knows the tracks can tell what a data set's list calls them.
+  [[nodiscard]] List read(const Runtime& runtime,
+                          const std::optional<ListReader>& reader = {}) const {
     if (!path_) return list_;
-    if constexpr (std::is_same_v<List, Triplets>) {
-      return read_triplets(*path_, runtime);
-    } else if constexpr (std::is_same_v<List, Names>) {
-      return read_names(*path_, runtime);
+    const ListReader files = reader.value_or(ListReader(runtime));
+    if constexpr (std::is_same_v<List, Names>) {
+      return files.names(*path_);
+    } else if constexpr (std::is_same_v<List, RowIds>) {
+      return {files.ids(*path_)};
+    } else if constexpr (std::is_same_v<List, Cliques>) {
+      return files.cliques(*path_);
     } else {
-      return read_cliques(*path_, runtime);
+      return read_triplets(*path_, runtime);
     }
   }
 
@@ -102,8 +102,9 @@ using MaybeNames = std::optional<ListChoice<Names>>;
 using MaybeCliques = std::optional<ListChoice<Cliques>>;
 
 template <class List>
-std::optional<List> list_of(const std::optional<ListChoice<List>>& choice, const Runtime& runtime) {
-  return choice ? std::optional(choice->read(runtime)) : std::nullopt;
+std::optional<List> list_of(const std::optional<ListChoice<List>>& choice, const Runtime& runtime,
+                            const std::optional<ListReader>& reader = {}) {
+  return choice ? std::optional(choice->read(runtime, reader)) : std::nullopt;
 }
 
 template <class List>

@@ -47,7 +47,8 @@ NB_MODULE(_core, module) {
   module.def("version", coverseek::version, "The library's version.");
   for (const auto bind :
        {bind_errors, bind_jobs, bind_lists, bind_records, bind_tracks, bind_models, bind_catalogs,
-        bind_comparison, bind_search, bind_scanning, bind_grouping, bind_evaluation, bind_pages}) {
+        bind_comparison, bind_search, bind_scanning, bind_grouping, bind_distances, bind_scores,
+        bind_evaluation, bind_pages}) {
     bind(module);
   }
 }

@@ -19,24 +19,22 @@ std::vector<Result> all_as(Reported& results) {
   return all;
 }
 
-void write_page(const CatalogFolder& folder, Reported results, const Path& path,
+void write_page(const MaybeCatalog& folder, Reported results, const Path& path,
                 const MaybeJobs& jobs) {
   run(jobs, [&](const Runtime& runtime) {
+    const std::optional<Catalog> catalog = open_any(folder);
     if (results.empty() || std::holds_alternative<Evaluated>(results[0])) {
-      std::vector<System> models;
-      std::vector<Evaluation> evaluations;
-      for (const Evaluated& result : all_as<Evaluated>(results)) {
-        models.push_back(result.model);
-        evaluations.push_back({result.coverage, result, result.queries});
-      }
-      write_report(folder.open(), models, evaluations, path, runtime);
+      const auto [contenders, evaluations] = EvaluationList(all_as<Evaluated>(results));
+      write_report(catalog, contenders, evaluations, path, runtime);
+    } else if (!catalog) {
+      throw UsageError("this page needs the catalog that its results came from");
     } else if (std::holds_alternative<Answer>(results[0])) {
-      write_report(folder.open(), all_as<Answer>(results), path, runtime);
+      write_report(*catalog, all_as<Answer>(results), path, runtime);
     } else if (std::holds_alternative<SetList>(results[0])) {
-      write_report(folder.open(), all_as<SetList>(results), path, runtime);
+      write_report(*catalog, all_as<SetList>(results), path, runtime);
     } else {
       if (results.size() > 1) throw UsageError("a page shows one grouping");
-      write_report(folder.open(), std::get<Grouping>(results[0]), path, runtime);
+      write_report(*catalog, std::get<Grouping>(results[0]), path, runtime);
     }
   });
 }
@@ -44,7 +42,7 @@ void write_page(const CatalogFolder& folder, Reported results, const Path& path,
 }  // namespace
 
 void bind_pages(nb::module_& module) {
-  module.def("write_report", write_page, "catalog"_a, "results"_a, "path"_a, nb::kw_only(),
+  module.def("write_report", write_page, "catalog"_a.none(), "results"_a, "path"_a, nb::kw_only(),
              "runtime"_a = nb::none(), R"(Writes one HTML page that needs no server.
 
 For answers, set lists or a grouping, it shows where tracks match and plays them from there. For

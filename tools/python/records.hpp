@@ -42,6 +42,9 @@ inline Column::Getter part(int key) {
   return [key](nb::handle whole) -> nb::object { return whole[nb::int_(key)]; };
 }
 
+/// For a column that holds the length of a list.
+inline nb::object length(nb::handle list) { return nb::int_(nb::len(list)); }
+
 /// Defines the method `records`.
 void tabulate_by(nb::handle type, const Columns& columns);
 

@@ -6,11 +6,13 @@ namespace coverseek::python {
 namespace {
 
 bool is_same_value(nb::handle a, nb::handle b) {
+  if (a.is(b)) return true;
   if (nb::isinstance<nb::float_>(a) && nb::isinstance<nb::float_>(b)) {
     const auto x = nb::cast<double>(a), y = nb::cast<double>(b);
     return x == y || (std::isnan(x) && std::isnan(y));
   }
-  if (!nb::hasattr(a, "__array__")) return a.equal(b);
+  if (!nb::hasattr(a, "__array__") && !nb::hasattr(b, "__array__")) return a.equal(b);
+  if (!a.type().is(b.type())) return false;
   return nb::cast<bool>(
       nb::module_::import_("numpy").attr("array_equal")(a, b, "equal_nan"_a = true));
 }
