@@ -20,8 +20,8 @@ std::string_view video_id(std::string_view url) {
   return url.substr(0, url.find_first_of("&?#"));
 }
 
-std::optional<DataSetList> parse_shs100k(std::span<const std::string_view> lines, char delimiter,
-                                         const std::function<bool(std::size_t)>& is_skipped) {
+std::optional<DataSetList> shs100k_rows(std::span<const std::string_view> lines, char delimiter,
+                                        const std::function<bool(std::size_t)>& is_skipped) {
   DataSetList list{"SHS100K"};
   Names versions, videos;
   for (std::size_t number = 1; number <= lines.size(); ++number) {
@@ -30,9 +30,17 @@ std::optional<DataSetList> parse_shs100k(std::span<const std::string_view> lines
     row.next();
     Fields fields = row.fields();
     while (!fields.empty() && fields.back().empty()) fields.pop_back();
-    if (fields.size() < 2) return {};
-    if (column_name(fields[0]) == "setid" && column_name(fields[1]) == "verid") continue;
-    if (!to_number<std::size_t>(fields[0]) || !to_number<std::size_t>(fields[1])) return {};
+    if (fields.size() > 1 && column_name(fields[0]) == "setid" && column_name(fields[1]) == "verid")
+      continue;
+    if (fields.size() < 2 || !to_number<std::size_t>(fields[0]) ||
+        !to_number<std::size_t>(fields[1])) {
+      // A title may stand above the rows, but any other header makes an ordinary table of them.
+      if (!list.entries.empty() || number > header_lines || lines[number - 1].starts_with('%') ||
+          parse_header(lines[number - 1], number))
+        return {};
+      list.titles.push_back(number);
+      continue;
+    }
     // The file `list` goes on with the title, the performer, the address and a status.
     const auto url =
         std::ranges::find_if(fields, [](const auto& field) { return field.starts_with("http"); });
@@ -111,7 +119,7 @@ void keep_in_first_work(std::vector<ListEntry>& entries, ListNotes& notes) {
 std::optional<DataSetList> parse_shs100k(std::span<const std::string_view> lines,
                                          const std::function<bool(std::size_t)>& is_skipped) {
   for (const char delimiter : {'\t', ',', ';', '|', ' '}) {
-    if (auto list = parse_shs100k(lines, delimiter, is_skipped)) return list;
+    if (auto list = shs100k_rows(lines, delimiter, is_skipped)) return list;
   }
   return {};
 }

@@ -21,7 +21,8 @@ struct Naming {
 struct DataSetList {
   std::string_view data_set;
   std::vector<ListEntry> entries;
-  std::vector<Naming> namings;  ///< first, that of the data set's own files
+  std::vector<Naming> namings;      ///< first, that of the data set's own files
+  std::vector<std::size_t> titles;  ///< the lines above the first entry
 };
 
 /// Empty unless each line starts with the numbers of a set and a version. `is_skipped` tells, by

@@ -13,6 +13,9 @@ using Fields = std::vector<std::string>;
 
 inline constexpr char delimiters[] = {',', ';', '\t', '|'};
 
+/// A table's header is looked for in this many lines: a title and notes may stand above it.
+inline constexpr std::size_t header_lines = 50;
+
 /// "Track ID", "track-id" and "trackId" are all "trackid".
 std::string column_name(std::string_view field);
 

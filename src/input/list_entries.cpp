@@ -17,8 +17,6 @@ namespace {
 
 using Entries = std::vector<ListEntry>;
 
-/// A table's header is looked for in this many lines: a title and notes may stand above it.
-constexpr std::size_t header_lines = 50;
 constexpr std::string_view shs_separator = "<SEP>";
 
 /// "# covers" and a playlist's "#EXTINF" are comments, but "#9 Dream" is a name.
@@ -124,8 +122,10 @@ class ListParser {
     auto list = parse_shs100k(
         lines_, [&](std::size_t number) { return is_blank(number) || is_comment(number); });
     if (!list) return {};
+    const LineNumbers titles = list->titles;
     Entries entries = named_entries(std::move(*list), use_, count_known_, notes_);
     if (entries.empty()) return {};
+    note_lines(titles, "a title");
     note_comments();
     return entries;
   }

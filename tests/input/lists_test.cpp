@@ -191,6 +191,68 @@ TEST_F(Lists, NoNameIsEverDroppedInSilence) {
   });
 }
 
+TEST_F(Lists, ATableOfNamesMayHaveATitleToo) {
+  for (const char* title :
+       {"My tracks\n", "My tracks,\n,\n", "Tracks\n\n", "Mine, 2nd try\n", "Made by,me\n\n"}) {
+    const std::string text = fmt::format("{}path,note\na,x\nb\n", title);
+    EXPECT_EQ(names_in(text), (Names{"a", "b"})) << text;
+    EXPECT_THAT(notes, testing::Contains(HasSubstr("a title above the header")));
+    EXPECT_EQ(ids_in(text), (Names{"a", "b"})) << text;
+  }
+  EXPECT_EQ(names_in("a\nName, The\nb, c\n"), (Names{"a", "Name, The", "b, c"}));
+  EXPECT_EQ(names_in("w,a\nw,path\nw,b\n"), (Names{"a", "path", "b"}));
+}
+
+/// Reads as if the catalog had just these tracks.
+ListReader knowing(const Runtime& runtime, const Names& ids) {
+  return ListReader(runtime, [ids](const Names& names) -> std::size_t {
+    return std::ranges::count_if(names, [&](auto& name) { return std::ranges::count(ids, name); });
+  });
+}
+
+TEST_F(Lists, Shs100kNamesATrackAsItsFileIsNamed) {
+  const Cliques usual{{"7_0", "7_1"}, {"9_0"}};
+  for (const char* text : {"7\t0\n7\t1\n9\t0\n", "set_id,ver_id\r\n7,0\r\n7,1\r\n9,0\r\n",
+                           "My split\n\n7;0\n7;1\n9;0\n"}) {
+    EXPECT_EQ(cliques_in(text), usual) << text;
+    EXPECT_EQ(ids_in(text), (Names{"7_0", "7_1", "9_0"}));
+    EXPECT_EQ(knowing(runtime, {"9-0"}).names(saved(text)), (Names{"7-0", "7-1", "9-0"}));
+  }
+  const char* whole =
+      "7\t0\t\"Heroes\tA\thttps://www.youtube.com/watch?v=aaa\tTrue\n"
+      "7\t1\tSong\tB, C\thttps://www.youtube.com/watch?v=b-b&t=3\tFalse\n"
+      "9\t0\tCover\tD\thttps://youtu.be/ccc\tTrue\n";
+  EXPECT_EQ(cliques_in(whole), usual);
+  EXPECT_EQ(knowing(runtime, {"ccc"}).cliques(saved(whole)), (Cliques{{"aaa", "b-b"}, {"ccc"}}));
+
+  // Where no version's number repeats, it is a track's id, unless the tracks show otherwise.
+  const char* plain = "7\t0\n7\t1\n9\t2\n";
+  EXPECT_EQ(cliques_in(plain), (Cliques{{"0", "1"}, {"2"}}));
+  EXPECT_EQ(knowing(runtime, {"7_0"}).cliques(saved(plain)), (Cliques{{"7_0", "7_1"}, {"9_2"}}));
+}
+
+TEST_F(Lists, DiscogsViNamesATrackByItsVideoOrItsVersion) {
+  const char* text = R"({
+    "C-1": [{"version_id": "V-1", "track_title": "x", "youtube_id": "a"},
+            {"youtube_id": "-b", "more": {"version_id": [1]}, "version_id": "V-2"}],
+    "C-2": [{"version_id": "V-3", "youtube_id": "c"}, {"version_id": "V-4", "youtube_id": "a"}]})";
+  EXPECT_EQ(cliques_in(text), (Cliques{{"a", "-b"}, {"c"}}));
+  EXPECT_THAT(notes, ElementsAre(HasSubstr("youtube_id"), HasSubstr("a video to a second work")));
+  EXPECT_EQ(knowing(runtime, {"V-3"}).cliques(saved(text)),
+            (Cliques{{"V-1", "V-2"}, {"V-3", "V-4"}}));
+  EXPECT_EQ(knowing(runtime, {"C-1:V-2"}).names(saved(text))[0], "C-1:V-1");
+  EXPECT_THAT(reading(R"({"C-1": [{"id": "a"}]})"), fails_with("neither a version_id nor"));
+}
+
+TEST_F(Lists, Covers80NamesItsWorksByFolderOrByLine) {
+  EXPECT_EQ(cliques_in("Help/a+1\nGirl/b+2\nHelp/c+3\n"),
+            (Cliques{{"Help/a+1", "Help/c+3"}, {"Girl/b+2"}}));
+  EXPECT_THAT(reading("music/a\nmusic/b\n"), fails_with("belongs to no work"));
+  EXPECT_EQ(paired_cliques({"a", "b"}, {"c", "d"}), (Cliques{{"a", "c"}, {"b", "d"}}));
+  EXPECT_THAT(paired_cliques({"a", "b"}, {"b", "a"}), IsEmpty());
+  EXPECT_THAT(paired_cliques({"a", "b"}, {"c"}), IsEmpty());
+}
+
 TEST_F(Lists, TripletsMayShareTracks) {
   const auto triplets =
       read_triplets(saved("# query | cover | other\n%1\na\nb\nc\n%2\nc\nd\na\n"), runtime);

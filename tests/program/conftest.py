@@ -1,11 +1,13 @@
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
 PROGRAM = os.environ.get("COVERSEEK", str(Path(__file__).parents[2] / "build" / "coverseek"))
+BUILD = Path(PROGRAM).parent
 
 
 class Program:
@@ -50,3 +52,22 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("COVERSEEK_TEST_DATA names no folder")
     return Path(folder)
+
+
+@pytest.fixture
+def with_gpu(tmp_path, monkeypatch):
+    """Installs the program with another module in the place of the CUDA back end and its driver."""
+
+    def install(module):
+        if not (BUILD / module).exists():
+            pytest.skip(f"this build has no {module}")
+        folder = tmp_path / "installed"
+        folder.mkdir()
+        for name in ("coverseek-reader", "libcoverseek_algebra.so"):
+            (folder / name).symlink_to(BUILD / name)
+        for name in ("libcoverseek_cuda.so", "libcuda.so.1"):
+            (folder / name).symlink_to(BUILD / module)
+        monkeypatch.setenv("LD_LIBRARY_PATH", str(folder))
+        return Program(tmp_path, shutil.copy(PROGRAM, folder))
+
+    return install

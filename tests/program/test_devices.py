@@ -6,30 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import PROGRAM, Program
+from conftest import Program
 from network_reference import network_error
 from samples import msd_song, vectors, write_msd
-
-BUILD = Path(PROGRAM).parent
-
-
-@pytest.fixture
-def with_gpu(tmp_path, monkeypatch):
-    """Installs the program with another module in the place of the CUDA back end and its driver."""
-
-    def install(module):
-        if not (BUILD / module).exists():
-            pytest.skip(f"this build has no {module}")
-        folder = tmp_path / "installed"
-        folder.mkdir()
-        for name in ("coverseek-reader", "libcoverseek_algebra.so"):
-            (folder / name).symlink_to(BUILD / name)
-        for name in ("libcoverseek_cuda.so", "libcuda.so.1"):
-            (folder / name).symlink_to(BUILD / module)
-        monkeypatch.setenv("LD_LIBRARY_PATH", str(folder))
-        return Program(tmp_path, shutil.copy(PROGRAM, folder))
-
-    return install
 
 
 def without_device(records):

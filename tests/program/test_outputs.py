@@ -19,6 +19,8 @@ COMMANDS = {
     "model": "train lib --method ftm-pca,window=8 -o",
     "cliques": "synth generated --tracks 9 --cliques-out",
     "report": "eval lib --model ftm --cliques covers.csv --report",
+    "distances": "eval lib --model ftm --cliques covers.csv --distances-out",
+    "per_query": "eval lib --model ftm --cliques covers.csv --per-query",
     "plot": "compare in/0.npy in/1.npy --plot",
 }
 each_kind = pytest.mark.parametrize("kind", COMMANDS)

@@ -132,16 +132,22 @@ def test_a_report_shows_each_models_scores_ranks_and_worst_queries(coverseek):
     assert [score["map"] for score in scores] == [1, 0.625]
     cells = page.all(r"<td>([\d.]+)<small>(.*?)</small>")
     assert cells[0] == ("1.000", "1.000–1.000")
-    assert cells[5:] == [
+    assert cells[7:] == [
         ("0.625", "0.250–1.000"),
         ("0.625", "0.250–1.000"),
         ("0.500", "0.000–1.000"),
         ("0.100", "0.100–0.100"),
         ("2.5", "1.0–4.0"),
+        ("2.5", "1.0–4.0"),
+        ("50.00", "0.00–100.00"),
     ]
+    assert "<td>-0.375<small>-0.750 to +0.000</small>" in page.source
     shares = ["1: 100.0", "1: 50.0", "2–3: 0.0", "2–3: 0.0", "4–10: 0.0", "4–10: 50.0"]
     assert page.all(r"<title>([^<]*)%</title>") == shares
-    good, poor = ([float(p.split(",")[1]) for p in c.split()] for c in page.all("points='(.*?)'"))
+    curves = [[float(p.split(",")[1]) for p in c.split()] for c in page.all("points='(.*?)'")]
+    good, poor, good_recall, poor_recall = curves
+    assert good_recall == [good[0]] * 4
+    assert poor_recall == [good[1]] * 3 + [good[0]]  # half of the covers, and then all
     assert (np.array(poor) - good[0]) / (good[1] - good[0]) == pytest.approx(
         2 - 2 * np.array([1 / 2, 1 / 4, 1 / 6, 1 / 4]), abs=0.01
     )
@@ -149,6 +155,7 @@ def test_a_report_shows_each_models_scores_ranks_and_worst_queries(coverseek):
         ("c", "0.250", "4"),
         ("d", "0.250", "4"),
     ]
+    assert page.all("lost to (.)") == list("eba" + "abe")
     assert "Every query ranks all of its covers first" in page.source
     assert "Missing from these scores: 1 of the 5" in page.source
 

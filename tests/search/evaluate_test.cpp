@@ -29,6 +29,12 @@ TEST_F(Evaluate, ScoresWorkedOutByHand) {
   EXPECT_DOUBLE_EQ(scores.precision_at.at(10), 0.16);
   EXPECT_THAT(scores.map_interval, ElementsAre(testing::DoubleEq(0.6), testing::DoubleEq(0.75)));
   EXPECT_EQ(coverage.candidates, 6);
+  // Of their 3 or 4 rivals, these come before a cover on average: 0.5, 0.5, 1, 4 and 0.
+  EXPECT_DOUBLE_EQ(scores.normalized_average_rank, 100 * (2.0 / 3 + 1) / 5);
+  EXPECT_DOUBLE_EQ(scores.recall_at.at(1), 0.4);
+  EXPECT_THAT(queries[3].rivals, ElementsAre("a3", "x", "a2"));
+  EXPECT_THAT(queries[0].rivals, ElementsAre("x"));
+  EXPECT_THAT(queries[4].rivals, ElementsAre());
 }
 
 TEST_F(Evaluate, IdenticalTracksScoreAtTheBottom) {
@@ -54,7 +60,8 @@ TEST_F(Evaluate, RanksEqualASortThatPutsCoversLastAmongTies) {
       places[i] = {std::to_string(i), float(random.below(spread))};
       if (i % (works + 1) < works) cliques[i % (works + 1)].push_back(places[i].first);
     }
-    for (const auto& [id, clique, ranks] : run(on_a_line(places), cliques).queries) {
+    for (const auto& [id, clique, ranks, ranked, rivals] :
+         run(on_a_line(places), cliques).queries) {
       std::vector<std::pair<float, bool>> sorted;
       for (std::size_t i = 0; i < places.size(); ++i) {
         if (places[i].first == id) continue;
@@ -69,6 +76,58 @@ TEST_F(Evaluate, RanksEqualASortThatPutsCoversLastAmongTies) {
       RC_ASSERT(ranks == expected);
     }
   });
+}
+
+TEST_F(Evaluate, AMatrixRanksAsTheVectorsThatItCameFromUnderAnyProtocol) {
+  std::size_t number = 0;
+  check_property(40, [&] {
+    catalog = Catalog::open_or_create(at(std::to_string(number++)));
+    std::vector<std::pair<std::string, float>> places(any_between(8, 60));
+    const std::size_t spread = any_between(1, 30);
+    Cliques cliques(any_between(1, 3));
+    Names ids, queries, references;
+    EvalOptions options{.duplicates = Cliques(2)};
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      const std::string& id = ids.emplace_back(fmt::format("{:02}", i));
+      places[i] = {id, float(random.below(spread))};
+      const bool is_needed = i < 2;  // so that there is always a query with a cover
+      if (is_needed || random.chance(0.7))
+        cliques[is_needed ? 0 : random.below(cliques.size())].push_back(id);
+      if (is_needed || random.chance(0.5)) queries.push_back(id);
+      if (is_needed || random.chance(0.5)) references.push_back(id);
+      if (!is_needed && random.chance(0.2)) options.duplicates[random.below(2)].push_back(id);
+    }
+    if (random.chance(0.7)) options.queries = queries;
+    if (random.chance(0.7)) options.references = references;
+    Matrix<float> matrix(ids.size(), ids.size());
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      for (std::size_t j = 0; j < ids.size(); ++j)
+        matrix[i][j] = std::abs(places[i].second - places[j].second);
+    }
+    const Contender both[] = {on_a_line(places), Distances("matrix", matrix.view(), {ids})};
+    const auto results = evaluate(catalog, both, cliques, options, runtime);
+    const auto alone = evaluate({}, std::span(both).last(1), cliques, options, runtime);
+    const auto all_of = [](const QueryRanks& q) {
+      return std::tie(q.id, q.ranks, q.ranked, q.rivals);
+    };
+    for (const Evaluation& other : {results[1], alone[0]})
+      RC_ASSERT(std::ranges::equal(results[0].queries, other.queries, {}, all_of, all_of));
+    RC_ASSERT(differences(results[1], results[0]).map.interval == (std::array{0.0, 0.0}));
+  });
+}
+
+TEST_F(Evaluate, APairedIntervalSeesASmallGainThatEveryCliqueShares) {
+  Evaluation baseline, better;
+  for (std::uint32_t work = 0; work < 50; ++work) {
+    baseline.queries.push_back({std::to_string(work), work, {2 + 20 * work}, 2000});
+    better.queries.push_back({std::to_string(work), work, {1 + 20 * work}, 2000});
+  }
+  const Differences gain = differences(better, baseline);
+  EXPECT_EQ(gain.mean_first_rank.value, -1);
+  EXPECT_THAT(gain.mean_first_rank.interval, ElementsAre(-1, -1));
+  EXPECT_GT(gain.map.interval[0], 0);
+  better.queries.pop_back();
+  EXPECT_THAT([&] { differences(better, baseline); }, fails_with("the same queries"));
 }
 
 TEST_F(Evaluate, DuplicatesAreNeitherRivalsNorCovers) {
@@ -113,7 +172,7 @@ TEST_F(Evaluate, CoversThatAreIdenticalGetACaveat) {
   add({original, copy, track("cover"), track("other")});
   const Cliques cliques{{"a", "copy", "cover"}};
   const Coverage coverage = run(ftm, cliques).coverage;
-  EXPECT_THAT(caveats(std::array{System(ftm)}, {&coverage, 1}),
+  EXPECT_THAT(caveats(std::array{Contender(ftm)}, {&coverage, 1}),
               ElementsAre(testing::HasSubstr("For 2 queries, a cover is an identical copy")));
   EXPECT_EQ(run(ftm, cliques, {.duplicates = {{"a", "copy"}}}).coverage.identical, 0);
 }
