@@ -12,20 +12,16 @@ namespace coverseek::python {
 struct Column {
   using Getter = std::function<nb::object(nb::handle result)>;
 
-  /// The attribute, under its own name. If it is a result, its columns are spread out as they are.
-  /// If it is a list of results, each gets a row.
-  Column(const char* attribute) : attribute(attribute) {}
-  /// The label replaces the attribute's name; or goes before the names of a result's columns; or
-  /// names a column that numbers a list's rows from 1.
-  Column(const char* attribute, std::string label)
-      : attribute(attribute), label(std::move(label)) {}
-  /// A part of the attribute.
-  Column(const char* attribute, std::string label, Getter part)
-      : attribute(attribute), label(std::move(label)), part(std::move(part)) {}
+  Column(const char* name, std::string own_label = "", Getter own_part = {})
+      : attribute(name), label(std::move(own_label)), part(std::move(own_part)) {}
 
+  /// If it is a result, that one's columns are spread out. If it is a list of results, each gets a
+  /// row.
   const char* attribute;
+  /// If any, it replaces the attribute's name; or goes before the names of a result's columns; or
+  /// names a column that numbers a list's rows from 1.
   std::string label;
-  Getter part;
+  Getter part;  ///< if any, it gives the column's value from the attribute's
 
   // `ResultClass` fills these in.
   std::vector<Column> inner;  ///< of the result, or of the results in the list
