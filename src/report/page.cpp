@@ -20,8 +20,9 @@ constexpr std::size_t most_listed_ranks = 3;
 constexpr std::string_view evaluation_style = R"(
 .scores { overflow-x: auto }
 .worst { font-size: 13px }
-.worst td:first-child { overflow-wrap: anywhere }
-.worst .rival { margin-left: 12px }
+.worst td:first-child, .worst li { overflow-wrap: anywhere }
+.worst tr > :last-child { width: 50%; padding-left: 28px; text-align: left; white-space: normal }
+.worst ol { margin: 0; padding-left: 18px; color: #5b6472 }
 .clear { font-weight: bold }
 .legend span { margin-right: 18px }
 .columns { display: grid; gap: 0 32px;
@@ -118,10 +119,9 @@ std::string charts_section(std::span<const Contender> contenders,
     legend += fmt::format("<span>{}</span> ", model_label(contenders, i));
   return fmt::format(
       "<div class='columns'>\n"
-      "<div><h2>Precision at k</h2>\n<p>The share of the first k answers that are "
-      "covers.</p>\n{}</div>\n"
-      "<div><h2>Recall at k</h2>\n<p>The share of a query's covers in the first k.</p>\n{}</div>\n"
-      "<div><h2>Ranks</h2>\n<p>The share of the covers that come at each rank.</p>\n{}</div>\n"
+      "<div><h2>Precision at k</h2>\n<p>The share of the first k that are covers.</p>\n{}</div>\n"
+      "<div><h2>Recall at k</h2>\n<p>The share of covers found by rank k.</p>\n{}</div>\n"
+      "<div><h2>Ranks</h2>\n<p>The share of covers at each rank.</p>\n{}</div>\n"
       "</div>\n<p class='legend'>{}</p>\n",
       precision_chart(evaluations), recall_chart(evaluations), rank_chart(evaluations), legend);
 }
@@ -130,35 +130,27 @@ std::string worst_table(const EvalTracks& tracks, std::span<const QueryRanks> qu
   const std::vector<std::size_t> worst = worst_queries(queries, most_worst_queries);
   if (worst.empty()) return "<p>Every query ranks all of its covers first.</p>\n";
   std::string html =
-      "<table class='worst'>\n<tr><th>Query</th><th>AP</th><th>Covers at</th></tr>\n";
+      "<table class='worst'>\n"
+      "<tr><th>Query</th><th>AP</th><th>Covers at</th><th>Beaten by</th></tr>\n";
   for (const std::size_t q : worst) {
     const QueryRanks& query = queries[q];
     const Track own = tracks.entries(keys_in_report(tracks, {query.id}))[0].track;
-    std::string notes;
-    if (!own.title.empty())
-      notes = fmt::format("<small>{}</small>", escaped(track_text(own.id, "", "")));
+    std::string rivals;
     for (const TrackEntry& entry : tracks.entries(keys_in_report(tracks, query.rivals))) {
       const Track& rival = entry.track;
-      notes += fmt::format("<small class='rival' title='{}'>lost to {}</small>", escaped(rival.id),
-                           escaped(track_text(rival.id, rival.title, rival.artist)));
+      rivals += fmt::format("<li title='{}'>{}</li>", escaped(rival.id),
+                            escaped(track_text(rival.id, rival.title, rival.artist)));
     }
     const auto ranks =
         std::span(query.ranks).first(std::min(query.ranks.size(), most_listed_ranks));
-    html += fmt::format("<tr><td title='{}'>{}{}</td><td>{:.3f}</td><td>{}{}</td></tr>\n",
-                        escaped(own.id), escaped(track_text(own.id, own.title, own.artist)), notes,
-                        query.average_precision(), fmt::join(ranks, ", "),
-                        ranks.size() < query.ranks.size() ? ", …" : "");
+    html += fmt::format(
+        "<tr><td title='{}'>{}<small>{}</small></td><td>{:.3f}</td><td>{}{}</td>"
+        "<td><ol>{}</ol></td></tr>\n",
+        escaped(own.id), escaped(track_text(own.id, own.title, own.artist)),
+        own.title.empty() ? "" : escaped(track_text(own.id, "", "")), query.average_precision(),
+        fmt::join(ranks, ", "), ranks.size() < query.ranks.size() ? ", …" : "", rivals);
   }
   return html + "</table>\n";
-}
-
-/// What `show` gives for each model, in columns.
-std::string side_by_side(std::span<const Contender> contenders,
-                         const std::function<std::string(std::size_t)>& show) {
-  std::string html = "<div class='columns'>\n";
-  for (std::size_t i = 0; i < contenders.size(); ++i)
-    html += fmt::format("<div><h3>{}</h3>\n{}</div>\n", model_label(contenders, i), show(i));
-  return html + "</div>\n";
 }
 
 void check_evaluations(std::span<const Contender> contenders,
@@ -196,16 +188,20 @@ void write_report(const std::optional<Catalog>& catalog, std::span<const Contend
         "a clique share a colour and are joined, so long lines show the covers that the distances "
         "miss. Point at a dot for its name.</p>\n",
         map.size() == queries.size() ? "the" : fmt::format("a sample of {}", map.size()));
-    html += side_by_side(contenders, [&](std::size_t i) {
-      progress.reach(i);
-      return map.svg(contenders[i], runtime);
-    });
+    html += "<div class='columns'>\n";
+    for (std::size_t i = 0; i < contenders.size(); progress.reach(i++)) {
+      html += fmt::format("<div><h3>{}</h3>\n{}</div>\n", model_label(contenders, i),
+                          map.svg(contenders[i], runtime));
+    }
+    html += "</div>\n";
   }
   html +=
       "<h2>Worst queries</h2>\n<p>By average precision, with the ranks of their covers, and the "
-      "first tracks that those lost to.</p>\n";
-  html += side_by_side(contenders,
-                       [&](std::size_t i) { return worst_table(tracks, evaluations[i].queries); });
+      "first tracks that beat those.</p>\n";
+  for (std::size_t i = 0; i < contenders.size(); ++i) {
+    html += fmt::format("<h3>{}</h3>\n{}", model_label(contenders, i),
+                        worst_table(tracks, evaluations[i].queries));
+  }
   html += "</html>\n";
   write_output(path, OutputKind::report, [&](const Writer& write) { write(bytes_of(html)); });
   progress.reach(contenders.size());

@@ -1,6 +1,7 @@
 """Matrices, protocols and their outputs, against a float64 brute force."""
 
 import csv
+import html
 import json
 from pathlib import Path
 
@@ -277,7 +278,8 @@ def test_a_report_and_triplets_need_no_catalog(coverseek):
     scores = coverseek.json(*job, "--cliques-from-folders", "--report", "r.html")
     assert scores["map"] == pytest.approx(5 / 12)
     page = Path("r.html").read_text()
-    assert "lost to r/&lt;d&gt;" in page
+    assert "<d>" not in page
+    assert ">r/<d></li>" in html.unescape(page)
     assert "Recall at k" in page
 
     np.save("d.npy", [[0, 1, 1], [1, 0, 2], [1, 2, 0]])

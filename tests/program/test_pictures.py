@@ -155,7 +155,7 @@ def test_a_report_shows_each_models_scores_ranks_and_worst_queries(coverseek):
         ("c", "0.250", "4"),
         ("d", "0.250", "4"),
     ]
-    assert page.all("lost to (.)") == list("eba" + "abe")
+    assert page.all("<li title='(.)") == list("eba" + "abe")
     assert "Every query ranks all of its covers first" in page.source
     assert "Missing from these scores: 1 of the 5" in page.source
 
