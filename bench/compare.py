@@ -20,6 +20,7 @@ JOBS = {
     "network": cpu_jobs.network,
     "embed": cpu_jobs.embed,
     "search": cpu_jobs.search,
+    "segments": cpu_jobs.segments,
     "train": cpu_jobs.train,
     "msd": cpu_jobs.add_msd,
     "audio": cpu_jobs.add_audio,

@@ -125,6 +125,40 @@ def search(settings: Settings) -> None:
     report(f"Exact ranks of 5,236 × {shape}", ours, peer, theirs, sweep)
 
 
+def segments(settings: Settings) -> None:
+    """Whole commands, which also rank. The peer only scores, and in float32."""
+    vectors = data.segment_vectors(settings.size(10_000))
+    ids = [f"TR{row:016}" for row in range(len(vectors))]
+    Catalog("segments", create=True).add_vectors("mine", ids, vectors)
+    cliques = data.cliques_of(len(ids))
+    rows = [f"{work},{ids[row]}\n" for work, clique in enumerate(cliques) for row in clique]
+    Path("covers.csv").write_text("work_id,track_id\n" + "".join(rows))
+    shape = f"{len(ids):,} tracks of 10 × 1,024"
+    floor = vectors.size * len(ids) * 10 / 2 / limits().int16_products
+    for reduction in ("min", "meanmin", "mean"):
+        model = ("--model", f"mine,metric=cosine,reduce={reduction}")
+        top, ranks, theirs = race(
+            [
+                partial(command, "search", "segments", "--all", "-k", 10, *model),
+                partial(command, "eval", "segments", "--cliques", "covers.csv", *model),
+                partial(peers.track_distances, vectors, reduction),
+            ],
+            min(settings.runs, 3),
+        )
+        np.fill_diagonal(theirs.result, np.inf)
+        answers = map(json.loads, top.result.splitlines())
+        found = np.array([[match["distance"] for match in answer["matches"]] for answer in answers])
+        require(np.abs(found - np.sort(theirs.result)[:, :10]).max(), 1e-5, "the distances")
+        precisions = [
+            np.arange(1, 4) / np.sort((row <= row[clique, None]).sum(1))[:3]
+            for clique in cliques
+            for row in theirs.result[clique]
+        ]
+        require(abs(json.loads(ranks.result)["map"] - np.mean(precisions)), 1e-4, "the scores")
+        for job, ours in [("Top 10", top), ("Exact ranks", ranks)]:
+            report(f"{job} for all of {shape}, by `{reduction}`", ours, named("NumPy"), theirs, floor)
+
+
 def train(settings: Settings) -> None:
     """Once each, as the peer takes minutes. The two models must score alike on other songs."""
     known, unseen = Catalog("known", create=True), Catalog("unseen", create=True)

@@ -43,6 +43,16 @@ def vector_catalog(size: int) -> tuple[Catalog, list[str], Floats]:
     return catalog, ids, vectors
 
 
+def segment_vectors(tracks: int) -> Floats:
+    """Tracks × 10 × 1,024. Each four in a row are covers, from plain ones to some at any rank."""
+    random = np.random.default_rng(0)
+    vectors = random.standard_normal((tracks, 10, 1024), np.float32)
+    vectors += random.standard_normal((tracks, 1, 1024), np.float32)
+    works = random.standard_normal((tracks // 4 + 1, 1, 1024), np.float32).repeat(4, 0)[:tracks]
+    vectors += works * random.random((tracks, 1, 1), np.float32)
+    return vectors
+
+
 def cliques_of(count: int) -> list[range]:
     """Of four rows each, so that a query has three covers."""
     return [range(first, first + 4) for first in range(0, count - 3, 4)]

@@ -155,6 +155,24 @@ def cover_ranks(vectors: NDArray[np.float64], query: int, clique: range) -> list
     return [int(rank) for rank in np.flatnonzero(np.isin(order, clique))[1:]]
 
 
+def track_distances(vectors: Floats, reduction: str) -> Floats:
+    """All against all by the cosine metric, for tracks × segments × dimensions."""
+    tracks, segments, _ = vectors.shape
+    rows = unit(vectors).reshape(tracks * segments, -1)
+    # With each segment's columns together, the reduction is over whole rows, which is fastest.
+    columns = np.ascontiguousarray(unit(vectors).swapaxes(0, 1)).reshape(rows.shape)
+    block = 200
+    products = np.empty((block * segments, len(columns)), np.float32)
+    distances = np.empty((tracks, tracks), np.float32)
+    for first in range(0, tracks, block):
+        some = rows[first * segments : (first + block) * segments]
+        cosines = np.matmul(some, columns.T, out=products[: len(some)])
+        cosines = cosines.reshape(-1, segments, segments, tracks)
+        each = cosines.mean(2) if reduction == "mean" else cosines.max(2)
+        distances[first : first + block] = 1 - (each.max(1) if reduction == "min" else each.mean(1))
+    return distances
+
+
 def msd_track(path: Path) -> tuple[list[bytes], Floats]:
     """The id, title and artist, and the beat chroma."""
     names = ("segments_pitches", "segments_loudness_start", "segments_start", "beats_start")

@@ -21,12 +21,25 @@ struct alignas(Candidate) Shared {
   unsigned listed;
 };
 
+__device__ __forceinline__ std::size_t row_count(const OpenPairs& pairs) {
+  return pairs.rows.rows();
+}
+__device__ __forceinline__ std::size_t row_count(const ScoredPairs& pairs) {
+  return pairs.distances.columns();
+}
+
+__device__ __forceinline__ std::uint32_t marks_of(const OpenPairs& pairs, std::size_t word) {
+  return pairs.marks.rows() > 0 ? pairs.marks[blockIdx.x][word] : ~0U;
+}
+__device__ __forceinline__ std::uint32_t marks_of(const ScoredPairs&, std::size_t) { return ~0U; }
+
 /// Queues the open rows of one word of marks. Returns whether the queue reached `queue_target`.
-__device__ bool enqueue(const OpenPairs& pairs, std::size_t word_index) {
+template <class Pairs>
+__device__ bool enqueue(const Pairs& pairs, std::size_t word_index) {
   const std::size_t first = word_index * marks_per_word;
-  if (threadIdx.x >= few_threads || first >= pairs.rows.rows()) return false;
-  std::uint32_t word = pairs.marks.rows() > 0 ? pairs.marks[blockIdx.x][word_index] : ~0U;
-  const std::size_t left = pairs.rows.rows() - first;
+  if (threadIdx.x >= few_threads || first >= row_count(pairs)) return false;
+  std::uint32_t word = marks_of(pairs, word_index);
+  const std::size_t left = row_count(pairs) - first;
   if (left < marks_per_word) word &= (1U << left) - 1;
   if (word == 0) return false;
 
@@ -51,13 +64,17 @@ __device__ __forceinline__ double open_distance(const OpenPairs& pairs, std::uin
                         aligned_row(pairs.rows, row), pairs.rows.columns());
 }
 
+__device__ __forceinline__ double open_distance(const ScoredPairs& pairs, std::uint32_t row) {
+  return pairs.distances[blockIdx.x][row];
+}
+
 /// Visits the query's open rows in any order. Every thread calls `visit(found, row, distance)` in
 /// every round, with `found` false if it has no row, so `visit` may use barriers. The loop starts
 /// and ends with a barrier.
-template <class Visit>
-__device__ __forceinline__ void for_each_open(const OpenPairs& pairs, Visit visit) {
+template <class Pairs, class Visit>
+__device__ __forceinline__ void for_each_open(const Pairs& pairs, Visit visit) {
   auto& shared = shared_memory<Shared>();
-  const std::size_t words = divide_up(pairs.rows.rows(), marks_per_word);
+  const std::size_t words = divide_up(row_count(pairs), marks_per_word);
   for (std::size_t word = 0; word < words;) {
     if (threadIdx.x == 0) shared.queued = 0;
     __syncthreads();
@@ -102,8 +119,9 @@ __device__ void sort(DeviceSpan<Candidate> list) {
 
 /// Rows that beat the k-th best so far (`bar`) are appended to a list. When another round could
 /// overflow it, the list is sorted and cut back to k.
+template <class Pairs>
 __global__ void __launch_bounds__(usual_threads, 2)
-    keep_nearest_kernel(OpenPairs pairs, Shortlists lists, std::size_t capacity) {
+    keep_nearest_kernel(Pairs pairs, Shortlists lists, std::size_t capacity) {
   auto& shared = shared_memory<Shared>();
   const DeviceSpan<Candidate> best = lists.best[blockIdx.x];
   const DeviceSpan<Candidate> list =
@@ -143,7 +161,8 @@ __global__ void __launch_bounds__(usual_threads, 2)
   for (std::size_t i = threadIdx.x; i < listed && i < k; i += blockDim.x) best[i] = list[i];
 }
 
-__global__ void __launch_bounds__(few_threads, 8) count_open_kernel(OpenPairs pairs, Tally tally) {
+template <class Pairs>
+__global__ void __launch_bounds__(few_threads, 8) count_open_kernel(Pairs pairs, Tally tally) {
   const std::size_t first = tally.starts[blockIdx.x];
   const auto radii = tally.radii.slice(first, tally.starts[blockIdx.x + 1] - first);
   if (radii.empty()) return;
@@ -156,6 +175,22 @@ __global__ void __launch_bounds__(few_threads, 8) count_open_kernel(OpenPairs pa
 /// The k best, as many again, and room for one more round.
 std::size_t list_capacity(std::size_t k) { return 2 * k + usual_threads; }
 
+template <class Pairs>
+void launch_keep_nearest(const Stream& stream, const Pairs& pairs, const Shortlists& lists) {
+  const std::size_t capacity = list_capacity(lists.best.columns());
+  const unsigned blocks = blocks_for(lists.best.rows(), 1);
+  const Grid grid = lists.spill.columns() > 0
+                        ? Grid{blocks, usual_threads, sizeof(Shared)}
+                        : Grid{blocks, few_threads, sizeof(Shared) + capacity * sizeof(Candidate)};
+  launch(keep_nearest_kernel<Pairs>, grid, stream, pairs, lists, capacity);
+}
+
+template <class Pairs>
+void launch_count_open(const Stream& stream, const Pairs& pairs, const Tally& tally) {
+  const Grid grid{blocks_for(tally.starts.size() - 1, 1), few_threads, sizeof(Shared)};
+  launch(count_open_kernel<Pairs>, grid, stream, pairs, tally);
+}
+
 }  // namespace
 
 std::size_t spill_size(std::size_t k) {
@@ -163,17 +198,19 @@ std::size_t spill_size(std::size_t k) {
 }
 
 void keep_nearest(const Stream& stream, const OpenPairs& pairs, const Shortlists& lists) {
-  const std::size_t capacity = list_capacity(lists.best.columns());
-  const unsigned blocks = blocks_for(pairs.queries.rows(), 1);
-  const Grid grid = lists.spill.columns() > 0
-                        ? Grid{blocks, usual_threads, sizeof(Shared)}
-                        : Grid{blocks, few_threads, sizeof(Shared) + capacity * sizeof(Candidate)};
-  launch(keep_nearest_kernel, grid, stream, pairs, lists, capacity);
+  launch_keep_nearest(stream, pairs, lists);
+}
+
+void keep_nearest(const Stream& stream, const ScoredPairs& pairs, const Shortlists& lists) {
+  launch_keep_nearest(stream, pairs, lists);
 }
 
 void count_open(const Stream& stream, const OpenPairs& pairs, const Tally& tally) {
-  launch(count_open_kernel, {blocks_for(pairs.queries.rows(), 1), few_threads, sizeof(Shared)},
-         stream, pairs, tally);
+  launch_count_open(stream, pairs, tally);
+}
+
+void count_open(const Stream& stream, const ScoredPairs& pairs, const Tally& tally) {
+  launch_count_open(stream, pairs, tally);
 }
 
 }  // namespace coverseek::gpu

@@ -18,6 +18,12 @@ struct OpenPairs {
   DeviceMatrix<const std::uint32_t> marks;  ///< as in `Tile`; if empty, every pair is open
 };
 
+/// Pairs whose distances another kernel has computed. All are open.
+struct ScoredPairs {
+  Metric metric = Metric::euclidean;
+  DeviceMatrix<const double> distances;  ///< queries × rows
+};
+
 struct alignas(16) Candidate {
   double distance;
   std::uint32_t row;
@@ -40,8 +46,10 @@ std::size_t spill_size(std::size_t k);
 
 /// Merges `pairs.rows`, the rows that follow the first `rows_seen`, into the lists.
 void keep_nearest(const Stream& stream, const OpenPairs& pairs, const Shortlists& lists);
+void keep_nearest(const Stream& stream, const ScoredPairs& pairs, const Shortlists& lists);
 
 /// Adds each open pair to the `rescored` count of the first radius that holds it.
 void count_open(const Stream& stream, const OpenPairs& pairs, const Tally& tally);
+void count_open(const Stream& stream, const ScoredPairs& pairs, const Tally& tally);
 
 }  // namespace coverseek::gpu

@@ -16,6 +16,7 @@ add_library(backend_tests OBJECT
   backend/index_test.cpp
   backend/network_test.cpp
   backend/points_test.cpp
+  backend/segment_index_test.cpp
   backend/sequence_index_test.cpp)
 target_link_libraries(backend_tests PUBLIC test_support)
 

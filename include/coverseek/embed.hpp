@@ -13,7 +13,7 @@ namespace coverseek {
 struct EmbedOptions {
   std::optional<Names> only;
   /// An .npy file for the vectors, in the order of their ids. The ids go beside it, a line each, in
-  /// a file that ends in .ids.txt instead.
+  /// a file that ends in .ids.txt instead. A track with several vectors has a line for each.
   std::optional<std::filesystem::path> output;
 };
 

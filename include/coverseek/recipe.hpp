@@ -10,6 +10,9 @@
 namespace coverseek {
 
 enum class Metric : std::uint8_t { euclidean, cosine, manhattan };
+/// From the distances between two tracks' segments to one distance: the least, the mean over the
+/// query's segments of the least for each, or the mean of all.
+enum class Reduction : std::uint8_t { min, meanmin, mean };
 enum class Pool : std::uint8_t { median, mean, max };
 
 std::string_view to_string(Metric metric);

@@ -31,14 +31,20 @@ class System {
   System(Model model = Model());
 
   /// Finds what the option `--model` names: a model file, a recipe that needs no training, or
-  /// vectors that were imported into the catalog. Empty text gives the default.
+  /// vectors that were imported into the catalog. Those take settings after their name, as in
+  /// "mine,metric=cosine,reduce=meanmin,rerank=100". Empty text gives the default.
   static System choose(const Catalog& catalog, const std::string& text = "");
 
   [[nodiscard]] System with(const Overrides& overrides) const;
 
+  /// For imported vectors, it includes the settings that they were chosen with.
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// The name that imported vectors have in the catalog.
+  [[nodiscard]] std::string imported_name() const { return name_.substr(0, name_.find(',')); }
   [[nodiscard]] std::size_t dimensions() const { return dimensions_; }
   [[nodiscard]] const SearchSettings& settings() const { return settings_; }
+  /// It matters only for imported vectors, where a track may have several.
+  [[nodiscard]] Reduction reduction() const { return reduction_; }
   /// Then there is no model, and no way to make more vectors.
   [[nodiscard]] bool is_imported() const { return !model_; }
   /// Then each query is tried in every key and at three tempos, against each section of a track.
@@ -47,12 +53,13 @@ class System {
   [[nodiscard]] const Model& model() const;
 
  private:
-  System(std::string name, std::size_t dimensions)
-      : name_(std::move(name)), dimensions_(dimensions) {}
+  /// Imported vectors. `text` is their name, with any settings.
+  System(std::string text, std::size_t dimensions);
 
   std::string name_;
   std::size_t dimensions_;
   SearchSettings settings_;
+  Reduction reduction_ = Reduction::min;
   std::optional<Model> model_;
 };
 

@@ -167,6 +167,10 @@ class Backend {
   virtual std::unique_ptr<Chain> chain(std::span<const Step> steps) = 0;
   /// `rows`, of which there is at least one, must outlive the index.
   virtual std::unique_ptr<VectorIndex> index(Rows rows, Metric metric) = 0;
+  /// The same where a row, and a query, is a track with any number of segments. Distances are those
+  /// of `track_distance`. Only this index takes `Rows::counts`.
+  virtual std::unique_ptr<VectorIndex> segment_index(Rows tracks, Metric metric,
+                                                     Reduction reduction) = 0;
   /// What `tracks` points to must outlive the index. There is at least one track.
   virtual std::unique_ptr<SequenceIndex> sequence_index(TrackSections tracks) = 0;
   /// `points`, of which there is at least one, must outlive the result.

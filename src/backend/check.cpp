@@ -71,6 +71,23 @@ void check_embedding(const SameOnBoth& compare, Random& random) {
   compare("sparse codes", 3e-3, embed);
 }
 
+/// The k nearest of each query, and the counts within some radii.
+std::vector<double> search_answers(VectorIndex& index, Rows queries, std::size_t k) {
+  const Matrix<Neighbour> nearest = index.nearest(queries, k, {});
+  std::vector<double> answers;
+  Radii radii;
+  for (std::size_t q = 0; q < nearest.rows(); ++q) {
+    for (const Neighbour& neighbour : nearest[q]) {
+      answers.insert(answers.end(), {neighbour.distance, static_cast<double>(neighbour.row)});
+    }
+    for (const Neighbour& neighbour : nearest[q].first(4))
+      radii.values.push_back(1.25 * neighbour.distance);
+    radii.starts.push_back(radii.values.size());
+  }
+  for (const auto count : index.count_within(queries, radii)) answers.push_back(count);
+  return answers;
+}
+
 void check_search(const SameOnBoth& compare, const Matrix<float>& vectors) {
   const auto pointers = row_pointers(vectors);
   const Rows rows{pointers, vectors.columns()};
@@ -79,21 +96,26 @@ void check_search(const SameOnBoth& compare, const Matrix<float>& vectors) {
   for (const Case& job :
        {Case(Metric::euclidean, 4), Case(Metric::cosine, 4), Case(Metric::euclidean, 1000)}) {
     compare("search", 0, [&](Backend& on) {
-      const auto index = on.index(rows, job.first);
-      const Rows queries = rows.slice(0, job.second > 4 ? 1 : 5);
-      const Matrix<Neighbour> nearest = index->nearest(queries, job.second, {});
-      std::vector<double> answers;
-      Radii radii;
-      for (std::size_t q = 0; q < nearest.rows(); ++q) {
-        for (const Neighbour& neighbour : nearest[q]) {
-          answers.insert(answers.end(), {neighbour.distance, static_cast<double>(neighbour.row)});
-        }
-        for (const Neighbour& neighbour : nearest[q].first(4))
-          radii.values.push_back(1.25 * neighbour.distance);
-        radii.starts.push_back(radii.values.size());
-      }
-      for (const auto count : index->count_within(queries, radii)) answers.push_back(count);
-      return answers;
+      return search_answers(*on.index(rows, job.first), rows.slice(0, job.second > 4 ? 1 : 5),
+                            job.second);
+    });
+  }
+}
+
+void check_segments(const SameOnBoth& compare, const Matrix<float>& vectors) {
+  std::vector<const float*> pointers;
+  std::vector<std::uint32_t> counts;
+  for (std::size_t row = 0; counts.size() < 100; row += counts.back()) {
+    pointers.push_back(vectors[row].data());
+    counts.push_back(1 + counts.size() % 4);
+  }
+  const Rows tracks{pointers, vectors.columns(), counts};
+  using Case = std::pair<Metric, Reduction>;
+  for (const Case& job :
+       {Case(Metric::cosine, Reduction::min), Case(Metric::euclidean, Reduction::meanmin),
+        Case(Metric::euclidean, Reduction::mean), Case(Metric::manhattan, Reduction::meanmin)}) {
+    compare("search among segments", 0, [&](Backend& on) {
+      return search_answers(*on.segment_index(tracks, job.first, job.second), tracks.slice(1, 3), 4);
     });
   }
 }
@@ -200,6 +222,7 @@ void check_against(Backend& backend, Backend& reference) {
   check_network(compare, random);
   const Matrix<float> vectors = random_matrix(1300, 20, random);
   check_search(compare, vectors);
+  check_segments(compare, vectors);
   check_alignment(compare, random);
   check_training(compare, vectors.view().slice(0, 300));
 }

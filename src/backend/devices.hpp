@@ -12,6 +12,11 @@ namespace coverseek {
 /// `workers` must outlive the back end.
 std::unique_ptr<Backend> open_cpu(const Workers& workers, std::size_t memory = 0);
 
+/// The distance between two tracks of segments × dimensions, as backend/segments.hpp defines it. It
+/// is computed on this thread.
+double track_distance(Metric metric, Reduction reduction, MatrixView<const float> query,
+                      MatrixView<const float> track);
+
 /// The version of the library that the CPU trains with, and the kernels that it runs.
 std::string blas_description();
 

@@ -34,6 +34,14 @@ COVERSEEK_PORTABLE double fixed_order_sum(const T* a, const T* b, std::size_t di
   return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
 }
 
+/// From the `fixed_order_sum` of two vectors' products, and of each one's squares.
+COVERSEEK_PORTABLE double cosine_distance(double product, double square, double other_square) {
+  const double norms = sqrt(square * other_square);
+  if (norms == 0) return 1;
+  const double distance = 1 - product / norms;
+  return distance > 0 ? distance : 0;
+}
+
 /// Never negative, and 0 between equal vectors. By the cosine metric, a zero vector is 1 away from
 /// every vector.
 COVERSEEK_PORTABLE double exact_distance(Metric metric, const float* a, const float* b,
@@ -44,11 +52,9 @@ COVERSEEK_PORTABLE double exact_distance(Metric metric, const float* a, const fl
   if (metric == Metric::manhattan) {
     return fixed_order_sum<Term::absolute_difference>(a, b, dimensions);
   }
-  const double norms = sqrt(fixed_order_sum<Term::product>(a, a, dimensions) *
-                            fixed_order_sum<Term::product>(b, b, dimensions));
-  if (norms == 0) return 1;
-  const double distance = 1 - fixed_order_sum<Term::product>(a, b, dimensions) / norms;
-  return distance > 0 ? distance : 0;
+  const double square = fixed_order_sum<Term::product>(a, a, dimensions);
+  const double other_square = fixed_order_sum<Term::product>(b, b, dimensions);
+  return cosine_distance(fixed_order_sum<Term::product>(a, b, dimensions), square, other_square);
 }
 
 }  // namespace coverseek

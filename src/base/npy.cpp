@@ -82,19 +82,24 @@ std::string npy_header(std::string_view type, std::span<const std::size_t> shape
          static_cast<char>(text.size() / 256) + text;
 }
 
-NpyMatrix::NpyMatrix(Bytes file) : array_(Npy::parse(file)) {
+NpyMatrix::NpyMatrix(Bytes file, bool may_be_stacked) : array_(Npy::parse(file)) {
   const std::string_view kind = std::string_view(array_.type).substr(1);
   if (kind != "f2" && kind != "f4" && kind != "f8") {
     fail("holds values of type '{}', not float16, float32 or float64", array_.type);
   }
-  if (array_.shape.size() != 2) {
+  if (may_be_stacked && array_.shape.size() == 3) {
+    stacked_rows_ = array_.shape[1];
+  } else if (array_.shape.size() != 2) {
     fail("holds an array of shape ({}), not a matrix", fmt::join(array_.shape, ", "));
   }
   width_ = kind[1] - '0';
 }
 
 double NpyMatrix::operator()(std::size_t row, std::size_t column) const {
-  const std::size_t index = array_.fortran_order ? column * rows() + row : row * columns() + column;
+  const std::size_t index =
+      array_.fortran_order
+          ? column * rows() + row % stacked_rows_ * array_.shape[0] + row / stacked_rows_
+          : row * columns() + column;
   const auto load = [&]<class Bits>(Bits bits) {
     std::memcpy(&bits, &array_.data[index * sizeof bits], sizeof bits);
     if (array_.type[0] != '>') return bits;

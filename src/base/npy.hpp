@@ -32,15 +32,18 @@ inline float from_half(std::uint16_t bits) {
 /// A two-dimensional array of float16, float32 or float64, in either order of bytes and of axes.
 class NpyMatrix {
  public:
-  explicit NpyMatrix(Bytes file);
+  /// If `may_be_stacked`, three dimensions will do too: their matrices lie one below the other.
+  explicit NpyMatrix(Bytes file, bool may_be_stacked = false);
 
-  [[nodiscard]] std::size_t rows() const { return array_.shape[0]; }
-  [[nodiscard]] std::size_t columns() const { return array_.shape[1]; }
+  [[nodiscard]] const std::vector<std::size_t>& shape() const { return array_.shape; }
+  [[nodiscard]] std::size_t rows() const { return array_.shape[0] * stacked_rows_; }
+  [[nodiscard]] std::size_t columns() const { return array_.shape.back(); }
   double operator()(std::size_t row, std::size_t column) const;
 
  private:
   Npy array_;
-  std::size_t width_ = 0;  // bytes in a value
+  std::size_t width_ = 0;         // bytes in a value
+  std::size_t stacked_rows_ = 1;  // in each matrix of a stack
 };
 
 }  // namespace coverseek

@@ -101,7 +101,7 @@ CatalogInfo Catalog::info() const {
   info.front_ends.erase("");
   const Keys keys = live_keys(*store_);
   for (const DataSet& set : data_sets(*store_)) {
-    if (set.ragged) continue;  // signatures and harmonies
+    if (set.ragged && !set.imported) continue;  // signatures and harmonies
     info.vectors.push_back({set.name, set.imported ? set.name : set.id, set.imported, set.columns,
                             keys.size() - TrackData(*store_, set).missing(keys).size()});
   }

@@ -15,6 +15,8 @@ std::vector<T> picked_in_place(std::vector<T> table, std::span<const Key> keys) 
   return table;
 }
 
+bool is_ragged(const Series& series) { return series.side.columns == 2; }
+
 }  // namespace
 
 std::vector<DataSet> data_sets(const Store& store) {
@@ -29,16 +31,17 @@ std::vector<DataSet> data_sets(const Store& store) {
 }
 
 std::optional<Series> series_of(const Store& store, const DataSet& set) {
-  auto row = store.db().query("SELECT series, columns FROM data_sets WHERE id = ?", set.id);
+  auto row = store.db().query("SELECT series, columns, ragged FROM data_sets WHERE id = ?", set.id);
   if (!row.next()) return {};
   if (row.get<std::size_t>(1) != set.columns) {
     fail("{}: its vectors named '{}' have {} dimensions, not {}", store.folder().string(), set.name,
          row.get<std::size_t>(1), set.columns);
   }
+  const bool ragged = row.get<bool>(2);
   return Series{
       row.get<std::int64_t>(0),
-      {set.ragged ? "rows" : "vectors", set.type, set.columns},
-      {"keys", "<u4", set.ragged ? 2U : 1U},
+      {ragged ? "rows" : "vectors", set.type, set.columns},
+      {"keys", "<u4", ragged ? 2U : 1U},
       fmt::format("`coverseek remove CATALOG --model '{}'` drops these vectors, {}", set.name,
                   set.imported ? "to be imported again" : "which are then computed again")};
 }
@@ -65,6 +68,7 @@ void TrackData::map(const Store& store) {
   const Snapshot snapshot(store);
   const std::optional<Series> series = series_of(store, set_);
   if (!series) return;
+  set_.ragged = is_ragged(*series);
   for (const Shard::Entry& entry : list_shards(store, *series)) {
     const auto shard = std::make_shared<Shard>(store, *series, entry);
     const auto index = values_in<std::uint32_t>(shard->side());
@@ -77,7 +81,13 @@ void TrackData::map(const Store& store) {
   }
   if (!set_.imported) return;
   std::vector<std::span<const Key>> owners;
-  for (const TrackRows& part : parts_) owners.push_back(part.index);
+  Keys without_counts;
+  for (const TrackRows& part : parts_) {
+    if (!set_.ragged) owners.push_back(part.index);
+    for (std::size_t i = 0; set_.ragged && i < part.index.size(); i += 2)
+      without_counts.push_back(part.index[i]);
+  }
+  owners.emplace_back(without_counts);
   loans_ = loans(store, owners);
 }
 
@@ -127,6 +137,25 @@ void append_data(const WriteLock& lock, const DataSet& set, const TrackRows& row
       set.id, set.name, set.columns, set.imported, set.type, set.ragged);
   if (const auto series = series_of(lock.store(), set))
     append_rows(lock, *series, rows.values, bytes_of(rows.index));
+}
+
+DataSet make_ragged(const WriteLock& lock, DataSet set) {
+  set.ragged = true;
+  const std::optional<Series> series = series_of(lock.store(), set);
+  if (!series || is_ragged(*series)) return set;
+  lock.commit([&] {
+    // The old files stay until the change is committed.
+    const std::vector<Shard::Entry> entries = list_shards(lock.store(), *series);
+    drop_data(lock, set);
+    for (const Shard::Entry& entry : entries) {
+      const Shard shard(lock.store(), *series, entry);
+      shard.verify();  // or the new checksum would vouch for old damage
+      std::vector<std::uint32_t> index;
+      for (const Key key : values_in<Key>(shard.side())) index.insert(index.end(), {key, 1});
+      append_data(lock, set, {shard.main(), index});
+    }
+  });
+  return set;
 }
 
 void make_room_to_drop(const WriteLock& lock, const DataSet& set) {

@@ -21,6 +21,7 @@ struct DataSet {
   std::string type = "<f4";  ///< as NumPy spells it
   bool ragged = false;       ///< a track has any number of rows, and not exactly one
 
+  /// It is ragged if the catalog has it so, which it is once a track has had several vectors.
   static DataSet of_import(const std::string& name, std::size_t columns) {
     return {"imported," + name, name, columns, true};
   }
@@ -36,7 +37,7 @@ inline std::size_t batch_tracks(std::size_t row_bytes) {
 
 std::vector<DataSet> data_sets(const Store& store);
 
-/// Where a set is kept; empty until it has rows. Throws if the catalog's set has another shape.
+/// Where a set is kept; empty until it has rows. Throws if the catalog's set has other columns.
 std::optional<Series> series_of(const Store& store, const DataSet& set);
 
 /// The rows of some tracks, one track after the other. Copies share the memory.
@@ -74,6 +75,7 @@ class TrackData {
   explicit TrackData(DataSet set) : set_(std::move(set)) {}
   TrackData(const Store& store, DataSet set) : set_(std::move(set)) { map(store); }
 
+  /// Once it is mapped, it is ragged if the catalog's is.
   [[nodiscard]] const DataSet& set() const { return set_; }
 
   /// Maps all that the catalog has of the set now. The rows in memory stay.
@@ -111,6 +113,10 @@ class KeptData {
 
 /// Inside a `commit`.
 void append_data(const WriteLock& lock, const DataSet& set, const TrackRows& rows);
+
+/// Rewrites a set that has one row for each track, so that tracks may have any number. Returns the
+/// set as it is then. It does its own `commit`.
+DataSet make_ragged(const WriteLock& lock, DataSet set);
 
 /// Deletes the set's files ahead of `drop_data`, if the disk has no room even for that change.
 void make_room_to_drop(const WriteLock& lock, const DataSet& set);

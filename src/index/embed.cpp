@@ -25,16 +25,16 @@ void export_vectors(const Store& store, const TrackVectors& vectors,
                     const std::filesystem::path& path) {
   TrackLabels labels(store, vectors.keys());
   const std::vector<std::uint32_t> rows = labels.rows_by_id();
-  const std::size_t shape[] = {rows.size(), vectors.rows().dimensions};
+  const std::size_t shape[] = {segment_starts(vectors.rows()).back(), vectors.rows().dimensions};
   std::string ids;
   for (const std::uint32_t row : rows) {
     std::string id = valid_utf8(labels[row].id);
     std::ranges::replace_if(id, [](char c) { return c == '\n' || c == '\r'; }, '?');
-    (ids += id) += '\n';
+    for (std::size_t i = 0; i < vectors.rows().segments(row); ++i) (ids += id) += '\n';
   }
   write_vectors(path, ids, [&](const Writer& write) {
     write(bytes_of(npy_header("<f4", shape)));
-    for (const std::uint32_t row : rows) write(bytes_of(std::span(vectors.rows()[row], shape[1])));
+    for (const std::uint32_t row : rows) write(bytes_of(vectors.rows().track(row).values()));
   });
 }
 
@@ -85,10 +85,11 @@ NamedVectors catalog_vectors(const Catalog& catalog, const System& system,
   const TrackVectors source =
       ensure_vectors(store, system, chosen_tracks(store, system, only, runtime), runtime);
   TrackLabels labels(store, source.keys());
-  NamedVectors found{{}, {source.keys().size(), system.dimensions()}};
+  NamedVectors found{{}, {segment_starts(source.rows()).back(), system.dimensions()}};
   for (const std::uint32_t row : labels.rows_by_id()) {
-    std::copy_n(source.rows()[row], system.dimensions(), found.vectors[found.ids.size()].begin());
-    found.ids.emplace_back(labels[row].id);
+    const MatrixView<const float> own = source.rows().track(row);
+    std::ranges::copy(own.values(), found.vectors[found.ids.size()].data());
+    found.ids.insert(found.ids.end(), own.rows(), std::string(labels[row].id));
   }
   return found;
 }

@@ -9,6 +9,7 @@
 #include "coverseek/limits.hpp"
 #include "coverseek/recipe.hpp"
 #include "coverseek/vectors.hpp"
+#include "index/distance_matrix.hpp"
 
 namespace coverseek {
 namespace {
@@ -28,18 +29,100 @@ void check_name(const std::string& name) {
   }
 }
 
-/// The track of each id, or 0 for a new one. Throws if two rows are for one track.
-Keys tracks_of_rows(const Store& store, const Names& ids) {
-  Keys keys = find_tracks(store, ids);
+/// Throws unless the array holds embeddings, and has rows for exactly this many ids.
+void check_shape(const VectorArray& array, std::size_t ids) {
+  constexpr std::string_view use_eval = "to score it, use `coverseek eval --distances`";
+  if (!array.segments && compares_tracks(array)) {
+    fail(
+        "this {} × {} matrix holds distances or similarities between tracks, not embeddings; {} "
+        "(if they are embeddings, give them as tracks × 1 × dimensions)",
+        array.rows, array.columns, use_eval);
+  }
+  if (array.segments == 0) fail("the tracks have no segments");
+  if (!array.segments && ids != array.rows &&
+      (ids == array.columns || ids == array.rows + array.columns)) {
+    fail(
+        "there are {} ids for {} vectors of {} dimensions; is it a matrix of distances from "
+        "queries to references? Then, {}",
+        ids, array.rows, array.columns, use_eval);
+  }
+  check_dimensions(array.columns);
+  if (ids * array.segments.value_or(1) == array.rows) return;
+  if (!array.segments) fail("there are {} ids for {} vectors", ids, array.rows);
+  fail("there are {} ids for {} tracks of {} segments", ids, array.rows / *array.segments,
+       *array.segments);
+}
+
+/// Whether each row of the array only fills up a track that has fewer segments than others.
+std::vector<bool> find_padding(const VectorArray& array, const Runtime& runtime) {
+  const auto rows_of = [&](auto is_filler) {
+    std::vector<bool> found(array.rows);
+    for (std::size_t row = 0; row < array.rows; ++row) {
+      std::size_t column = 0;
+      while (column < array.columns && is_filler(array.value(row, column))) ++column;
+      found[row] = column == array.columns;
+    }
+    return found;
+  };
+  std::vector<bool> nans = rows_of([](float value) { return std::isnan(value); });
+  const std::size_t segments = array.segments.value_or(1);
+  if (segments == 1 || std::find(nans.begin(), nans.end(), true) != nans.end()) return nans;
+
+  // A zero vector before another vector of its track is no padding, so then none is.
+  std::vector<bool> zeros = rows_of([](float value) { return value == 0; });
+  for (std::size_t row = 1; row < array.rows; ++row) {
+    if (row % segments > 0 && zeros[row - 1] && !zeros[row]) return nans;
+  }
+  for (std::size_t row = 0; row < array.rows; row += segments) zeros[row] = false;
+  if (const auto count = std::count(zeros.begin(), zeros.end(), true); count > 0) {
+    runtime.notice(fmt::format(
+        "{} segments at the ends of tracks are all zeros, and are left out as padding; to keep "
+        "them, give a matrix and repeat the ids",
+        count));
+  }
+  return zeros;
+}
+
+struct ImportedTrack {
+  std::string_view id;
+  Key key;                        ///< 0 for a new track
+  std::vector<std::size_t> rows;  ///< of the array, without the padding
+};
+
+/// In the order of their first ids. Throws if two different ids name one track.
+std::vector<ImportedTrack> imported_tracks(const Store& store, const Names& ids,
+                                           const VectorArray& array, const Runtime& runtime) {
+  const Keys keys = find_tracks(store, ids);
+  const std::vector<bool> padding = find_padding(array, runtime);
+  const std::size_t segments = array.segments.value_or(1);
+  std::vector<ImportedTrack> tracks;
   std::unordered_map<std::string_view, std::size_t> by_id;
   std::unordered_map<Key, std::size_t> by_key;
-  for (std::size_t row = 0; row < ids.size(); ++row) {
-    if (ids[row].empty()) fail("row {} has no id", row);
-    const std::size_t first = keys[row] == 0 ? by_id.try_emplace(ids[row], row).first->second
-                                             : by_key.try_emplace(keys[row], row).first->second;
-    if (first != row) fail("rows {} and {} are both for the track '{}'", first, row, ids[row]);
+  std::string_view repeated;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (ids[i].empty()) fail("row {} has no id", i);
+    const std::size_t place = keys[i] == 0
+                                  ? by_id.try_emplace(ids[i], tracks.size()).first->second
+                                  : by_key.try_emplace(keys[i], tracks.size()).first->second;
+    if (place < tracks.size() && repeated.empty()) repeated = ids[i];
+    if (place == tracks.size()) tracks.push_back({ids[i], keys[i]});
+    ImportedTrack& track = tracks[place];
+    if (track.id != ids[i]) {
+      fail("'{}' and '{}' are both for one track; to give it several vectors, repeat one id",
+           track.id, ids[i]);
+    }
+    for (std::size_t row = i * segments; row < (i + 1) * segments; ++row) {
+      if (!padding[row]) track.rows.push_back(row);
+    }
+    if (track.rows.size() > limits::segments)
+      fail("the track '{}' has more than {} vectors, which is the limit", ids[i], limits::segments);
   }
-  return keys;
+  if (!repeated.empty()) {
+    runtime.notice(fmt::format(
+        "the {} ids name {} tracks; one whose id is repeated, such as '{}', has several vectors",
+        ids.size(), tracks.size(), repeated));
+  }
+  return tracks;
 }
 
 /// A name means the track that the catalog has under it, which need not be what is in the file now.
@@ -59,6 +142,89 @@ void notice_changed_files(const Store& store, const Keys& keys, const Runtime& r
       changed.size(), changed[0]));
 }
 
+void notice_strangers(const Store& store, std::span<const ImportedTrack> tracks,
+                      const Runtime& runtime) {
+  const auto stranger = std::ranges::find(tracks, 0, &ImportedTrack::key);
+  if (stranger == tracks.end() || !has_chroma(store)) return;
+  runtime.notice(
+      fmt::format("{} of the {} ids, such as '{}', name no track, and become tracks without chroma",
+                  std::ranges::count(tracks, 0, &ImportedTrack::key), tracks.size(), stranger->id));
+}
+
+/// Reads the tracks' vectors, and stores those that the catalog does not have yet.
+AddReport store_imported(const WriteLock& lock, const DataSet& set, const VectorArray& array,
+                         std::span<const ImportedTrack> tracks, std::span<const Bytes> old_rows,
+                         const Runtime& runtime) {
+  TrackWriter writer(lock);
+  AddReport report;
+  const std::size_t batch_rows = batch_tracks(set.row_bytes());
+  std::vector<float> own;
+  const Progress progress(runtime, "importing vectors", tracks.size());
+  for (std::size_t next = 0; next < tracks.size(); progress.reach(next)) {
+    writer.commit([&] {
+      std::vector<std::uint32_t> index;
+      std::vector<float> values;
+      values.reserve(std::min(batch_rows, array.rows) * set.columns);
+      for (std::size_t rows_read = 0; next < tracks.size() && rows_read < batch_rows; ++next) {
+        const auto& [id, key, rows] = tracks[next];
+        rows_read += rows.size();
+        own.resize(rows.size() * set.columns);
+        for (std::size_t i = 0; i < rows.size(); ++i)
+          array.read(rows[i], std::span(own).subspan(i * set.columns, set.columns));
+
+        if (own.empty() || !is_finite(own)) {
+          report.skipped.push_back({std::string(id), "its vector is not finite in float32"});
+        } else if (std::ranges::equal(own, values_in<float>(old_rows[next]))) {
+          ++report.unchanged;
+        } else {
+          ++report.added;
+          report.updated += old_rows[next].empty() ? 0 : 1;
+          values.insert(values.end(), own.begin(), own.end());
+          index.push_back(key != 0 ? key : writer.put({.id = std::string(id)}, "").key);
+          if (set.ragged) index.push_back(rows.size());
+        }
+      }
+      append_data(lock, set, {bytes_of(values), index});
+    });
+  }
+  return report;
+}
+
+/// The array has passed `check_shape`.
+AddReport import_array(const Catalog& catalog, const std::string& name, const Names& ids,
+                       const VectorArray& array, const Runtime& runtime) {
+  check_name(name);
+  const WriteLock lock = WriteLock::wait(catalog.store(), runtime);
+  const std::vector<ImportedTrack> tracks = imported_tracks(lock.store(), ids, array, runtime);
+  const bool ragged = std::ranges::any_of(tracks, [](auto& own) { return own.rows.size() > 1; });
+  const DataSet set = DataSet::of_import(name, array.columns);
+  TrackData stored(lock.store(), ragged ? make_ragged(lock, set) : set);
+  stored.stop_sharing();
+
+  Keys keys(tracks.size());
+  std::ranges::transform(tracks, keys.begin(), &ImportedTrack::key);
+  notice_strangers(lock.store(), tracks, runtime);
+  notice_changed_files(lock.store(), keys, runtime);
+
+  AddReport report =
+      store_imported(lock, stored.set(), array, tracks, stored.rows_of(keys), runtime);
+  if (report.updated > 0) {
+    runtime.notice(
+        fmt::format("{} of the vectors named '{}' are replaced; another name keeps a set apart",
+                    report.updated, name));
+  }
+  return report;
+}
+
+AddReport import_matrix(const Catalog& catalog, const std::string& name, const Names& ids,
+                        MatrixView<const float> vectors, std::optional<std::size_t> segments,
+                        const Runtime& runtime) {
+  const VectorArray array([vectors](auto row, auto column) { return vectors[row][column]; },
+                          vectors.rows(), vectors.columns(), segments);
+  check_shape(array, ids.size());
+  return import_array(catalog, name, ids, array, runtime);
+}
+
 }  // namespace
 
 Matrix<float> read_vectors(const std::filesystem::path& path) {
@@ -72,58 +238,27 @@ Matrix<float> read_vectors(const std::filesystem::path& path) {
 
 AddReport import_vectors(const Catalog& catalog, const std::string& name, const Names& ids,
                          MatrixView<const float> vectors, const Runtime& runtime) {
-  check_name(name);
-  check_dimensions(vectors.columns());
-  if (ids.size() != vectors.rows())
-    fail("there are {} ids for {} vectors", ids.size(), vectors.rows());
-  const WriteLock lock = WriteLock::wait(catalog.store(), runtime);
-  const DataSet set = DataSet::of_import(name, vectors.columns());
-  const Keys keys = tracks_of_rows(lock.store(), ids);
-  TrackData stored(lock.store(), set);
-  stored.stop_sharing();
-  const std::vector<const float*> old_rows = stored.vectors_of(keys);
+  return import_matrix(catalog, name, ids, vectors, std::nullopt, runtime);
+}
 
-  const auto stranger = std::ranges::find(keys, 0);
-  if (stranger != keys.end() && has_chroma(lock.store())) {
-    runtime.notice(fmt::format(
-        "{} of the {} ids, such as '{}', name no track, and become tracks without chroma",
-        std::ranges::count(keys, 0), keys.size(), ids[stranger - keys.begin()]));
-  }
+AddReport import_segments(const Catalog& catalog, const std::string& name, const Names& ids,
+                          MatrixView<const float> vectors, std::size_t segments,
+                          const Runtime& runtime) {
+  return import_matrix(catalog, name, ids, vectors, segments, runtime);
+}
 
-  notice_changed_files(lock.store(), keys, runtime);
-
-  TrackWriter writer(lock);
-  AddReport report;
-  std::size_t row = 0;
-  for_each_batch(ids, batch_tracks(set.row_bytes()), runtime, "importing vectors", [&](auto batch) {
-    writer.commit([&] {
-      Keys changed;
-      std::vector<float> values;
-      values.reserve(batch.size() * set.columns);
-      for (const std::string& id : batch) {
-        const Key key = keys[row];
-        const float* old = old_rows[row];
-        const auto vector = vectors[row++];
-        if (!is_finite(vector)) {
-          report.skipped.push_back({id, "its vector is not finite in float32"});
-        } else if (old != nullptr && std::equal(vector.begin(), vector.end(), old)) {
-          ++report.unchanged;
-        } else {
-          ++report.added;
-          report.updated += old != nullptr ? 1 : 0;
-          values.insert(values.end(), vector.begin(), vector.end());
-          changed.push_back(key != 0 ? key : writer.put({.id = id}, "").key);
-        }
-      }
-      append_data(lock, set, {bytes_of(values), changed});
-    });
+AddReport import_vector_file(const Catalog& catalog, const std::string& name, const Names& ids,
+                             const std::filesystem::path& path, const Runtime& runtime) {
+  const MappedFile file = about(path, [&] { return MappedFile(path); });
+  const VectorArray array = about(path, [&] {
+    const NpyMatrix matrix(file.bytes(), true);
+    const auto& shape = matrix.shape();
+    VectorArray found(matrix, matrix.rows(), matrix.columns(),
+                      shape.size() == 3 ? std::optional(shape[1]) : std::nullopt);
+    check_shape(found, ids.size());
+    return found;
   });
-  if (report.updated > 0) {
-    runtime.notice(
-        fmt::format("{} of the vectors named '{}' are replaced; another name keeps a set apart",
-                    report.updated, name));
-  }
-  return report;
+  return import_array(catalog, name, ids, array, runtime);
 }
 
 }  // namespace coverseek

@@ -73,7 +73,8 @@ void notice_vectors_left_behind(const Store& source, const DataSet& set, const K
 /// `copies` has the key in the target of each of `keys`.
 void copy_data(const Store& source, const DataSet& set, const Keys& keys, const Keys& copies,
                Adder& target, const Runtime& runtime) {
-  TrackData theirs(source, set), ours(target.lock.store(), set);
+  const TrackData theirs(source, set);
+  TrackData ours(target.lock.store(), set.ragged ? make_ragged(target.lock, set) : set);
   ours.stop_sharing();
   std::vector<Bytes> rows = theirs.rows_of(keys);
   const std::vector<Bytes> own_rows = ours.rows_of(copies);
@@ -91,9 +92,9 @@ void copy_data(const Store& source, const DataSet& set, const Keys& keys, const 
   for (std::size_t first = 0, end = 0; first < copies.size(); progress.reach(first = end)) {
     for (std::size_t bytes = 0; end < copies.size() && bytes < batch_bytes; ++end)
       bytes += rows[end].size();
-    const auto batch = TrackRows::gather(set, std::span(copies).subspan(first, end - first),
+    const auto batch = TrackRows::gather(ours.set(), std::span(copies).subspan(first, end - first),
                                          std::span(rows).subspan(first));
-    target.lock.commit([&] { append_data(target.lock, set, batch); });
+    target.lock.commit([&] { append_data(target.lock, ours.set(), batch); });
   }
 }
 

@@ -2,12 +2,25 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "catalog/track_data.hpp"
 #include "model/parameters.hpp"
 
 namespace coverseek {
+namespace {
+
+Reduction parse_reduction(std::string_view text) {
+  constexpr std::string_view names[] = {"min", "meanmin", "mean"};  // as in the enumeration
+  const auto* found = std::ranges::find(names, lower_case(text));
+  if (found == std::end(names))
+    fail<UsageError>("'{}' is not one of {}", text, fmt::join(names, ", "));
+  return static_cast<Reduction>(found - names);
+}
+
+}  // namespace
 
 Overrides Overrides::parse(const std::optional<std::string>& metric,
                            const std::optional<std::string>& rerank) {
@@ -21,14 +34,38 @@ System::System(Model model)
       settings_{model.recipe().metric, model.recipe().rerank},
       model_(std::move(model)) {}
 
+System::System(std::string text, std::size_t dimensions)
+    : name_(std::move(text)), dimensions_(dimensions) {
+  about<UsageError>(fmt::format("model '{}'", name_), [&] {
+    std::set<std::string> given;
+    for (const auto part : split(std::string_view(name_).substr(imported_name().size()), ',')) {
+      if (trimmed(part).empty()) continue;
+      const auto sides = split(part, '=');
+      if (sides.size() != 2) fail("'{}' should read SETTING=VALUE", part);
+      const std::string setting = lower_case(trimmed(sides[0]));
+      const std::string_view value = trimmed(sides[1]);
+      if (!given.insert(setting).second) fail("{} is set twice", setting);
+      if (setting == "metric") {
+        settings_.metric = parse_metric(value);
+      } else if (setting == "reduce") {
+        reduction_ = parse_reduction(value);
+      } else if (setting == "rerank") {
+        settings_.rerank = parse_depth(value);
+      } else {
+        fail("imported vectors take metric, reduce and rerank, not '{}'", setting);
+      }
+    }
+  });
+}
+
 System System::choose(const Catalog& catalog, const std::string& text) {
   std::vector<DataSet> imports = data_sets(catalog.store());
   std::erase_if(imports, [](const DataSet& set) { return !set.imported; });
   std::vector<std::string> choices = Recipe::methods();
   const bool only_vectors = !has_chroma(catalog.store());
   for (const DataSet& set : imports) {
-    if (text.empty() ? only_vectors && imports.size() == 1 : text == set.name)
-      return {set.name, set.columns};
+    if (text.empty() && only_vectors && imports.size() == 1) return {set.name, set.columns};
+    if (text.substr(0, text.find(',')) == set.name) return {text, set.columns};
     choices.push_back(set.name);
   }
   if (text.empty() && only_vectors && !imports.empty()) {

@@ -13,7 +13,7 @@
 namespace coverseek {
 
 DataSet vector_set_of(const System& system) {
-  return system.is_imported() ? DataSet::of_import(system.name(), system.dimensions())
+  return system.is_imported() ? DataSet::of_import(system.imported_name(), system.dimensions())
                               : vector_set_of(system.model());
 }
 
@@ -27,13 +27,23 @@ Keys tracks_with_vectors(const Store& store, const System& system,
 
 std::string why_no_vector(const System& system, std::size_t beats) {
   if (system.is_imported())
-    return fmt::format("has no vector among those imported as '{}'", system.name());
+    return fmt::format("has no vector among those imported as '{}'", system.imported_name());
   if (beats > limits::beats)
     return fmt::format("has {} beats, and the limit is {}", beats, limits::beats);
   if (beats == 0) return "has no chroma";
   const Recipe& recipe = system.model().recipe();
   if (beats >= recipe.least_beats()) return "";
   return fmt::format("has {} beats, fewer than the model's window of {}", beats, recipe.window);
+}
+
+TrackVectors::TrackVectors(TrackData data, Keys keys, std::size_t dimensions)
+    : data_(std::move(data)),
+      keys_(std::move(keys)),
+      rows_(data_.vectors_of(keys_)),
+      dimensions_(dimensions) {
+  if (!data_.set().ragged) return;
+  for (const Bytes own : data_.rows_of(keys_))
+    counts_.push_back(own.size() / data_.set().row_bytes());
 }
 
 TrackVectors ensure_vectors(const Store& store, const System& system, Keys keys,

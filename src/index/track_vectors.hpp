@@ -23,30 +23,28 @@ Keys tracks_with_vectors(const Store& store, const System& system,
 /// Why a track of this many beats cannot be embedded, or empty if it can.
 std::string why_no_vector(const System& system, std::size_t beats);
 
-/// A vector for each of some tracks.
+/// The vectors of some tracks: one for each, or under an imported set any number.
 class TrackVectors {
  public:
   /// `data` has all of `keys`.
-  TrackVectors(TrackData data, Keys keys, std::size_t dimensions)
-      : data_(std::move(data)),
-        keys_(std::move(keys)),
-        rows_(data_.vectors_of(keys_)),
-        dimensions_(dimensions) {}
+  TrackVectors(TrackData data, Keys keys, std::size_t dimensions);
 
   [[nodiscard]] const TrackData& data() const { return data_; }
   [[nodiscard]] const Keys& keys() const { return keys_; }
   /// In the order of the keys.
-  [[nodiscard]] Rows rows() const { return {rows_, dimensions_}; }
-  /// Null for any other track.
-  [[nodiscard]] const float* of(Key key) const {
-    const std::size_t row = position(keys_, key);
-    return row < keys_.size() && keys_[row] == key ? rows_[row] : nullptr;
+  [[nodiscard]] Rows rows() const { return {rows_, dimensions_, counts_}; }
+  /// Segments × dimensions. It has no rows for any other track.
+  [[nodiscard]] MatrixView<const float> segments_of(Key key) const {
+    return contains(keys_, key) ? rows().track(position(keys_, key)) : MatrixView<const float>();
   }
+  /// The first vector, or null.
+  [[nodiscard]] const float* of(Key key) const { return segments_of(key).data(); }
 
  private:
   TrackData data_;
   Keys keys_;
   std::vector<const float*> rows_;
+  std::vector<std::uint32_t> counts_;  // if the set is ragged
   std::size_t dimensions_;
 };
 

@@ -16,6 +16,7 @@ struct Query {
   /// Whether it is just as the catalog has `self`, so that what is stored of that can be used.
   bool is_stored = false;
   const float* vector = nullptr;  ///< given for a query that is nothing else
+  std::uint32_t segments = 1;     ///< how many vectors lie there, under an imported set
 };
 
 /// The tracks that queries are ranked against. A *row* is a track's place among them.

@@ -62,8 +62,13 @@ std::vector<Query> VectorRanker::with_vectors(std::span<const Query> queries) {
   std::vector<Query> complete(queries.begin(), queries.end());
   Keys others;
   std::vector<Chroma> tracks;
+  const auto take_stored = [](Query& query, const TrackVectors& vectors) {
+    const MatrixView<const float> own = vectors.segments_of(query.self);
+    query.vector = own.data();
+    query.segments = own.rows();
+  };
   for (Query& query : complete) {
-    if (query.vector == nullptr && query.is_stored) query.vector = search_.vectors.of(query.self);
+    if (query.vector == nullptr && query.is_stored) take_stored(query, search_.vectors);
     if (query.vector != nullptr) continue;
     query.is_stored ? others.push_back(query.self) : tracks.push_back(query.track.chroma);
   }
@@ -72,8 +77,8 @@ std::vector<Query> VectorRanker::with_vectors(std::span<const Query> queries) {
     others_ = ensure_vectors(store_, system_, to_key_set(others), runtime_, &kept);
   embedded_ = embed(tracks);
   for (std::size_t row = 0; Query & query : complete) {
-    if (query.vector == nullptr)
-      query.vector = query.is_stored ? others_->of(query.self) : embedded_[row++].data();
+    if (query.vector == nullptr && query.is_stored) take_stored(query, *others_);
+    if (query.vector == nullptr) query.vector = embedded_[row++].data();
   }
   return complete;
 }
@@ -167,9 +172,9 @@ void VectorRanker::score(std::span<const Query> given, std::vector<Head>& lists)
     }
   }
   runtime_.context().workers().for_each(queries.size(), [&](std::size_t q, std::size_t) {
-    search_.check_finite({&queries[q].vector, 1});
+    search_.check_finite(queries[q]);
     for (Aligned& entry : lists[q]) {
-      search_.check_finite(search_.vectors.rows().slice(entry.row, 1).pointers);
+      search_.check_finite(entry.row);
       entry.distance = search_.distance(queries[q], entry.row);
     }
   });

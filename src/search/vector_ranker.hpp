@@ -1,7 +1,7 @@
 #pragma once
 
-// The ranking of a system with one vector for each track. The head is the nearest tracks, by their
-// score and then by distance.
+// The ranking of a system that is not a network. The head is the nearest tracks, by their score and
+// then by distance.
 
 #include <optional>
 

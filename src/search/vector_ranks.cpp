@@ -91,7 +91,7 @@ std::vector<Ranks> VectorRanker::cover_ranks(std::span<const Query> given,
   for (const auto& [clique, duplicates] : relatives.first(queries.size())) {
     for (const auto rows : {clique, duplicates}) {
       for (const std::uint32_t row : rows) {
-        if (!checked_[row]) search_.check_finite(search_.vectors.rows().slice(row, 1).pointers);
+        if (!checked_[row]) search_.check_finite(row);
         checked_[row] = true;
       }
     }

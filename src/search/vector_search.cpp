@@ -2,19 +2,11 @@
 
 #include <numeric>
 
+#include "backend/devices.hpp"
 #include "backend/distance.hpp"
 #include "base/fail.hpp"
 
 namespace coverseek {
-namespace {
-
-std::vector<const float*> vectors_of(std::span<const Query> queries) {
-  std::vector<const float*> vectors(queries.size());
-  std::ranges::transform(queries, vectors.begin(), &Query::vector);
-  return vectors;
-}
-
-}  // namespace
 
 VectorSearch::VectorSearch(const Store& store, const System& system, Candidates& candidates,
                            TrackVectors own, const Runtime& runtime)
@@ -25,30 +17,54 @@ VectorSearch::VectorSearch(const Store& store, const System& system, Candidates&
           "that model's vectors",
           store.folder().string(), system.name())),
       metric_(system.settings().metric),
-      index_(runtime, [this](Backend& device) { return device.index(vectors.rows(), metric_); }) {}
+      reduction_(system.reduction()),
+      segments_(has_segments() ? segment_starts(vectors.rows()).back() : size()),
+      index_(runtime, [this](Backend& device) {
+        if (!has_segments()) return device.index(vectors.rows(), metric_);
+        check_all_finite();  // afterwards it could not be told, as the least distance hides a NaN
+        return device.segment_index(vectors.rows(), metric_, reduction_);
+      }) {}
 
 double VectorSearch::query_work() const {
   constexpr double unfiltered_cost = 10;
+  const std::size_t query_segments = size() > 0 ? divide_up(segments_, size()) : 0;
   return (metric_ == Metric::manhattan ? unfiltered_cost : 1) *
-         static_cast<double>(size() * vectors.rows().dimensions);
+         static_cast<double>(query_segments * segments_ * vectors.rows().dimensions);
 }
 
-void VectorSearch::check_finite(std::span<const float* const> some) const {
-  for (const float* vector : some) {
-    if (!is_finite({vector, vectors.rows().dimensions})) throw Error(damage_);
-  }
+void VectorSearch::check_finite(const Query& query) const {
+  if (!is_finite({query.vector, query.segments * vectors.rows().dimensions})) throw Error(damage_);
+}
+
+void VectorSearch::check_finite(std::uint32_t row) const {
+  if (!is_finite(vectors.rows().track(row).values())) throw Error(damage_);
+}
+
+void VectorSearch::check_all_finite() const {
+  for (std::uint32_t row = 0; row < size(); ++row) check_finite(row);
 }
 
 double VectorSearch::distance(const Query& query, std::uint32_t row) const {
-  return exact_distance(metric_, query.vector, vectors.rows()[row], vectors.rows().dimensions);
+  const Rows rows = vectors.rows();
+  if (!has_segments()) return exact_distance(metric_, query.vector, rows[row], rows.dimensions);
+  return track_distance(metric_, reduction_, {query.vector, query.segments, rows.dimensions},
+                        rows.track(row));
+}
+
+auto VectorSearch::ask(auto method, std::span<const Query> queries, const auto&... arguments) {
+  std::vector<const float*> pointers(queries.size());
+  std::ranges::transform(queries, pointers.begin(), &Query::vector);
+  std::vector<std::uint32_t> counts(queries.size());
+  std::ranges::transform(queries, counts.begin(), &Query::segments);
+  if (!has_segments()) counts.clear();
+  return index_(method, Rows{pointers, vectors.rows().dimensions, counts}, arguments...);
 }
 
 std::vector<std::vector<Neighbour>> VectorSearch::nearest(std::span<const Query> queries,
                                                           std::size_t k) {
   std::vector<std::vector<Neighbour>> lists(queries.size());
   k = std::min(k, size());
-  const std::vector<const float*> all = vectors_of(queries);
-  check_finite(all);
+  for (const Query& query : queries) check_finite(query);
   std::vector<std::size_t> open(k > 0 ? queries.size() : 0);
   std::iota(open.begin(), open.end(), 0);
 
@@ -66,11 +82,10 @@ std::vector<std::vector<Neighbour>> VectorSearch::nearest(std::span<const Query>
       id_order_ = std::move(order);
     }
     const std::size_t depth = std::min(k + spare, size());
-    const std::vector<const float*> asked = picked(all, open);
     const Matrix<Neighbour> found =
-        index_(&VectorIndex::nearest, Rows{asked, vectors.rows().dimensions}, depth, id_order_);
+        ask(&VectorIndex::nearest, picked(queries, open), depth, id_order_);
     if (std::ranges::any_of(found.values(), [](auto n) { return !std::isfinite(n.distance); }))
-      check_finite(vectors.rows().pointers);
+      check_all_finite();
     for (std::size_t i = 0; const std::size_t q : std::exchange(open, {})) {
       std::vector<Neighbour>& list = lists[q];
       list.assign(found[i].begin(), found[i].end());
@@ -88,8 +103,7 @@ std::vector<std::vector<Neighbour>> VectorSearch::nearest(std::span<const Query>
 std::vector<std::uint32_t> VectorSearch::count_within(std::span<const Query> queries,
                                                       const Radii& radii) {
   if (radii.values.empty()) return {};
-  const std::vector<const float*> asked = vectors_of(queries);
-  return index_(&VectorIndex::count_within, Rows{asked, vectors.rows().dimensions}, radii);
+  return ask(&VectorIndex::count_within, queries, radii);
 }
 
 }  // namespace coverseek

@@ -22,6 +22,10 @@ class WrongHop final : public Backend {
   std::unique_ptr<VectorIndex> index(Rows rows, Metric metric) override {
     return inner_.index(rows, metric);
   }
+  std::unique_ptr<VectorIndex> segment_index(Rows tracks, Metric metric,
+                                             Reduction reduction) override {
+    return inner_.segment_index(tracks, metric, reduction);
+  }
   std::unique_ptr<SequenceIndex> sequence_index(TrackSections tracks) override {
     return inner_.sequence_index(tracks);
   }

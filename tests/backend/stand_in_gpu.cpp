@@ -140,6 +140,10 @@ class StandIn final : public Backend {
   std::unique_ptr<VectorIndex> index(Rows rows, Metric metric) override {
     return part(&Part::index, cpu_->index(rows, metric), rows.size());
   }
+  std::unique_ptr<VectorIndex> segment_index(Rows tracks, Metric metric,
+                                             Reduction reduction) override {
+    return part(&Part::index, cpu_->segment_index(tracks, metric, reduction), tracks.size());
+  }
   std::unique_ptr<SequenceIndex> sequence_index(TrackSections tracks) override {
     return part(&Part::sequences, cpu_->sequence_index(tracks), tracks.size());
   }

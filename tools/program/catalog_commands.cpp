@@ -93,12 +93,11 @@ std::optional<Names> only_list(const Arguments& arguments, const Runtime& runtim
 
 ExitStatus run_add(const Arguments& arguments, const Runtime& runtime) {
   if (arguments.vectors && arguments.ids_file) {
-    const Matrix<float> vectors = read_vectors(*arguments.vectors);
     const Names ids = read_ids(*arguments.ids_file, runtime);
     const std::string name =
         arguments.name.value_or(std::filesystem::path(*arguments.vectors).stem());
     return fill_and_print(arguments, [&](const Catalog& catalog) {
-      return import_vectors(catalog, name, ids, vectors, runtime);
+      return import_vector_file(catalog, name, ids, *arguments.vectors, runtime);
     });
   }
   if (arguments.inputs.empty())

@@ -181,13 +181,17 @@ void bind_vectors(CatalogClass& type) {
       .def(
           "add_vectors",
           [](const CatalogFolder& self, const std::string& name, const Names& ids,
-             const Vectors& vectors, const MaybeJobs& jobs) {
+             const Input<float, nb::c_contig>& vectors, const MaybeJobs& jobs) {
             return run(jobs, [&](const Runtime& runtime) {
-              return import_vectors(self.open(), name, ids, view_of(vectors), runtime);
+              const MatrixView<const float> rows = rows_of(vectors);
+              return vectors.ndim() == 2
+                         ? import_vectors(self.open(), name, ids, rows, runtime)
+                         : import_segments(self.open(), name, ids, rows, vectors.shape(1), runtime);
             });
           },
           "name"_a, "ids"_a, "vectors"_a, nb::kw_only(), "runtime"_a = nb::none(),
-          "Keeps another system's embeddings, a row for each id, as the model `name`.")
+          "Keeps another system's embeddings as the model `name`: a row for each id, which may be "
+          "repeated, or tracks × segments × dimensions.")
       .def(
           "remove_vectors",
           [](const CatalogFolder& self, const std::variant<System, Path>& model,

@@ -39,7 +39,7 @@ System system_of(const ModelChoice& choice, const Catalog& catalog, const Rankin
 
 /// Imported vectors go by their name.
 inline std::string hash_of(const System& system) {
-  return system.is_imported() ? system.name() : system.model().hash();
+  return system.is_imported() ? system.imported_name() : system.model().hash();
 }
 
 using PathsChoice = std::variant<Path, Paths>;

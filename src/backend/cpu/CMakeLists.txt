@@ -1,5 +1,6 @@
 # Each of these includes itself once for each instruction set.
-set(kernels align.cpp fourier.cpp multiply.cpp network.cpp pool.cpp rowwise.cpp filter.cpp views.cpp)
+set(kernels align.cpp fourier.cpp multiply.cpp network.cpp pool.cpp rowwise.cpp filter.cpp
+  segments.cpp views.cpp)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Left to where the linker puts it, the product's loop is up to a tenth slower.
 set_source_files_properties(multiply.cpp PROPERTIES COMPILE_OPTIONS -falign-loops=64)
@@ -12,6 +13,8 @@ add_library(coverseek_cpu STATIC
   index.cpp
   points.cpp
   quantized_rows.cpp
+  segment_index.cpp
+  segment_tile.cpp
   sequence_index.cpp)
 target_link_libraries(coverseek_cpu PUBLIC coverseek_base PkgConfig::coverseek_hwy)
 

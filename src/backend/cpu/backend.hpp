@@ -14,6 +14,8 @@ struct CpuBackend final : Backend {
   std::unique_ptr<Embedder> embedder(const Plan& plan) override;
   std::unique_ptr<Chain> chain(std::span<const Step> steps) override;
   std::unique_ptr<VectorIndex> index(Rows rows, Metric metric) override;
+  std::unique_ptr<VectorIndex> segment_index(Rows tracks, Metric metric,
+                                             Reduction reduction) override;
   std::unique_ptr<SequenceIndex> sequence_index(TrackSections tracks) override;
   std::unique_ptr<Points> points(MatrixView<const float> points) override;
   Eigenpairs eigenpairs(Matrix<double> a, Matrix<double> b, std::size_t count) override;

@@ -8,6 +8,7 @@
 
 #include "backend/cuda/backend.hpp"
 #include "backend/cuda/device_rows.hpp"
+#include "backend/cuda/search_results.hpp"
 #include "backend/cuda/tuning.hpp"
 #include "kernels/filter.hpp"
 #include "kernels/rescore.hpp"
@@ -58,13 +59,13 @@ class CudaVectorIndex final : public VectorIndex {
         space_{metric, device.upload(filter_centre(rows, metric), centre_)},
         queries_(device),
         tie_order_(device),
-        neighbours_(device) {}
+        neighbours_(device),
+        tallies_(device) {}
 
   Matrix<Neighbour> nearest(Rows queries, std::size_t k,
                             std::span<const std::uint32_t> tie_order) override {
-    const std::size_t list_bytes = (k + spill_size(k)) * sizeof(Candidate) + sizeof(float);
     const std::size_t tile =
-        std::min(query_tile(list_bytes), fitting(tuning::staging_bytes, k * sizeof(Candidate)));
+        std::min(query_tile(ShortlistBuffers::query_bytes(k)), ShortlistBuffers::most_queries(k));
 
     Matrix<Neighbour> neighbours(queries.size(), k);
     neighbours_.start(neighbours.values());
@@ -77,9 +78,8 @@ class CudaVectorIndex final : public VectorIndex {
   }
 
   std::vector<std::uint32_t> count_within(Rows queries, const Radii& radii) override {
-    constexpr std::size_t radius_bytes = sizeof(double) + sizeof(float) + sizeof(RadiusCounts);
     const std::size_t tile = query_tile(sizeof(std::size_t));
-    const std::size_t most_radii = budget_ / 16 / radius_bytes;
+    const std::size_t most_radii = budget_ / 16 / TallyBuffers::radius_bytes;
 
     std::vector<std::uint32_t> counts(radii.values.size());
     for (std::size_t first = 0, count = 0; first < queries.size(); first += count) {
@@ -113,9 +113,7 @@ class CudaVectorIndex final : public VectorIndex {
                                                 std::span<const std::uint32_t> tie_order) {
     const DeviceMatrix<const float> queries = send_rows(device_, part, queries_);
     const Directions<const __half> directions = query_directions<__half>(queries);
-    Shortlists lists{.best = best_.matrix(part.size(), k),
-                     .spill = spill_.matrix(part.size(), spill_size(k)),
-                     .limits = limits_.span(part.size())};
+    Shortlists lists = shortlists_.start(part.size(), k);
 
     // Each pass doubles the rows seen, so about k of its rows beat the k-th best so far.
     const std::size_t limit = pass_limit(part.size());
@@ -140,7 +138,7 @@ class CudaVectorIndex final : public VectorIndex {
   void count_tile(Rows part, std::span<const double> radii, std::span<const std::size_t> starts,
                   std::span<std::uint32_t> counts) {
     if (starts.front() == starts.back()) return;
-    const Tally tally = start_tally(radii, starts);
+    const Tally tally = tallies_.start(space_.metric, radii, starts);
     const DeviceMatrix<const float> queries = send_rows(device_, part, queries_);
     const Directions<const float> directions = query_directions<float>(queries);
 
@@ -156,31 +154,7 @@ class CudaVectorIndex final : public VectorIndex {
       count_open(device_.stream(), pairs, tally);
     }
 
-    std::vector<RadiusCounts> found(tally.counts.size());
-    device_.download(tally.counts, std::span(found));
-    for (std::size_t query = 0; query < part.size(); ++query) {
-      std::uint32_t rescored = 0;
-      for (std::size_t r = starts[query]; r < starts[query + 1]; ++r) {
-        rescored += found[r - starts[0]].rescored;
-        counts[r] = found[r - starts[0]].certain + rescored;
-      }
-    }
-  }
-
-  Tally start_tally(std::span<const double> radii, std::span<const std::size_t> starts) {
-    radii = radii.subspan(starts.front(), starts.back() - starts.front());
-    std::vector<std::size_t> own_starts(starts.size());
-    std::ranges::transform(starts, own_starts.begin(), [&](auto at) { return at - starts[0]; });
-    std::vector<float> limits(radii.size());
-    std::ranges::transform(radii, limits.begin(), [&](double radius) {
-      return radius < 0 ? -INFINITY : filter_distance(space_.metric, radius);
-    });
-    const Tally tally{.starts = device_.upload(own_starts, starts_),
-                      .radii = device_.upload(radii, radii_),
-                      .limits = device_.upload(limits, limits_),
-                      .counts = counts_.span(radii.size())};
-    device_.stream().zero(tally.counts);
-    return tally;
+    tallies_.finish(tally, starts, counts);
   }
 
   template <class T>
@@ -222,16 +196,11 @@ class CudaVectorIndex final : public VectorIndex {
   DirectionBuffers row_directions_;
   DirectionBuffers query_directions_;
   DeviceBuffer<std::uint32_t> marks_;
-  DeviceBuffer<float> limits_;
 
   Uploader<std::uint32_t> tie_order_;
-  DeviceBuffer<Candidate> best_;
-  DeviceBuffer<Candidate> spill_;
+  ShortlistBuffers shortlists_;
   Downloader<Candidate, Neighbour> neighbours_;
-
-  DeviceBuffer<std::size_t> starts_;
-  DeviceBuffer<double> radii_;
-  DeviceBuffer<RadiusCounts> counts_;
+  TallyBuffers tallies_;
 };
 
 }  // namespace
