@@ -185,15 +185,19 @@ void bind_vectors(CatalogClass& type) {
           "The sorted ids of the tracks that get a vector, and those vectors, a row each.")
       .def(
           "add_vectors",
-          [](const CatalogFolder& self, const std::string& name, const ListChoice<RowIds>& ids,
-             const Vectors& vectors, const MaybeJobs& jobs) {
+          [](const CatalogFolder& self, const std::string& name, const ListChoice<RowIds>& names,
+             const Input<float, nb::c_contig>& vectors, const MaybeJobs& jobs) {
             return run(jobs, [&](const Runtime& runtime) {
-              return import_vectors(self.open(), name, ids.read(runtime), view_of(vectors),
-                                    runtime);
+              const Names ids = names.read(runtime);
+              const MatrixView<const float> rows = rows_of(vectors);
+              return vectors.ndim() == 2
+                         ? import_vectors(self.open(), name, ids, rows, runtime)
+                         : import_segments(self.open(), name, ids, rows, vectors.shape(1), runtime);
             });
           },
           "name"_a, "ids"_a, "vectors"_a, nb::kw_only(), "runtime"_a = nb::none(),
-          "Keeps another system's embeddings, a row for each id, as the model `name`.")
+          "Keeps another system's embeddings as the model `name`: a row for each id, which may be "
+          "repeated, or tracks × segments × dimensions.")
       .def(
           "remove_vectors",
           [](const CatalogFolder& self, const std::variant<System, Path>& model,
