@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 RATE = 8000
+ROOT = Path(__file__).parents[2]
 
 
 def chroma(seed: int, beats: int = 120) -> NDArray[np.float64]:
@@ -44,9 +45,13 @@ def write_music() -> None:
     write_wave("concert.wav", np.concatenate([song(seed, 2, 0.45) for seed in (2, 9, 0)]))
 
 
+def blocks(page: str) -> list[tuple[str, str]]:
+    """The language and the text of each block of code."""
+    return re.findall(r"```(\w*)\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
 def examples(page: str, language: str) -> list[str]:
-    text = (Path(__file__).parents[2] / page).read_text(encoding="utf-8")
-    return re.findall(f"```{language}\n(.*?)```", text, re.DOTALL)
+    return [text for kind, text in blocks(page) if kind == language]
 
 
 def output_of(*command: object) -> str:

@@ -19,7 +19,16 @@ TRACKS = sum(CLIQUES, [])
 BY_WORK = dict(zip("xyz", CLIQUES, strict=True))
 TABLE = pd.DataFrame({"Work ID": WORKS, "year": 1999, "track": TRACKS})
 
-ITERABLES = [list, tuple, iter, set, np.array, pd.Series, pd.Index, lambda x: dict.fromkeys(x).keys()]
+ITERABLES = [
+    list,
+    tuple,
+    iter,
+    set,
+    np.array,
+    pd.Series,
+    pd.Index,
+    lambda x: dict.fromkeys(x).keys(),
+]
 
 
 @pytest.fixture

@@ -1,13 +1,15 @@
 """Runs the examples in the manual."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from samples import msd_song, write_msd
-from support import examples, output_of, write_music
+from support import ROOT, blocks, examples, output_of, write_music
 
 import coverseek
 
@@ -32,6 +34,58 @@ def write_stand_ins() -> None:
     Path("list_500queries.txt").write_text(f"{works[0]}{ids[2]}\n")
 
 
+@pytest.fixture(autouse=True)
+def program_on_path(monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(coverseek.__file__).parent), prepend=os.pathsep)
+
+
+def outline(output: str) -> list[str]:
+    """The sentences and the tables' headers, without what depends on the tracks."""
+    kept = re.findall(r"^(?:(?:title|model|method|against) .*|.* among .*|.*\.)$", output, re.M)
+    return [" ".join(re.sub(r"[\d:,]+|e?s\b|\bartist\b", "", line).split()) for line in kept]
+
+
+def test_every_recipe_runs_and_prints_what_its_page_shows():
+    write_stand_ins()
+    ids = [f"{work}/{version}" for work in range(4) for version in "ab"]
+    vectors = np.random.default_rng(0).random((8, 5))
+    np.save("embeddings.npy", vectors)
+    np.save("distances.npy", np.linalg.norm(vectors[:, None] - vectors, axis=2))
+    Path("ids.txt").write_text("\n".join(ids))
+    shutil.copy("covers80.csv", "covers.csv")
+
+    outputs = []
+    for language, text in blocks("docs/recipes.md"):
+        if language == "text":
+            shown = outline(text)
+            assert shown
+            assert [line for line in shown if line not in outline(outputs[-1])] == []
+        else:
+            command = {"sh": ["bash", "-ec"], "python": [sys.executable, "-c"]}[language]
+            outputs.append(output_of(*command, text))
+
+    _, search, group, duplicates, scan, *_ = outputs
+    assert re.findall(r"music/\d", search)[:2] == ["music/1", "music/1"]
+    assert "4 works hold 8 of the 8 tracks" in group
+    assert len(duplicates.splitlines()) == 1 + 8
+    assert re.findall(r"music/\d|\(unidentified\)", scan) == ["music/2", "(unidentified)", "music/0"]
+    assert all(Path(name).exists() for name in ("concert.html", "queries.csv", "scores.html"))
+
+
+def test_the_manuals_links_and_the_files_of_its_tour_exist():
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page}: {path}"
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+                anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+                assert anchor in anchors, f"{page}: {path}#{anchor}"
+    tour = (ROOT / "docs/architecture.md").read_text()
+    for file in re.findall(r"`(\w+/[\w/]+\.(?:cpp|hpp|cu))`", tour):
+        assert (ROOT / file).exists() or (ROOT / "src" / file).exists(), file
+
+
 @pytest.mark.parametrize(
     ("pages", "product"),
     [
@@ -43,7 +97,6 @@ def write_stand_ins() -> None:
 )
 def test_the_commands_run(pages, product, monkeypatch):
     write_stand_ins()
-    monkeypatch.setenv("PATH", str(Path(coverseek.__file__).parent), prepend=os.pathsep)
     monkeypatch.setenv("SLURM_ARRAY_TASK_ID", "0")
     for page in pages:
         for script in examples(page, "sh"):

@@ -126,8 +126,8 @@ def test_the_records_of_set_lists_and_works(catalog):
 @pytest.mark.filterwarnings("ignore:lda is lowered")
 def test_a_model_travels_whole_with_its_settings(catalog):
     coverseek.train(catalog, "ftm-lda", cliques=CLIQUES).save("trained")
-    catalog.add_vectors("mine", catalog.ids(), np.eye(8, 5) + 1)
-    for text in ("seek", "ftm", "trained", "mine"):
+    catalog.add_vectors("mine", catalog.ids(), np.random.default_rng(0).random((8, 3, 5)))
+    for text in ("seek", "ftm", "trained", "mine", "mine,reduce=meanmin"):
         searcher = Searcher(catalog, text, metric="cosine", rerank=3, only=catalog.ids()[1:])
         pickled = pickle.dumps(searcher)
         if text == "trained":
