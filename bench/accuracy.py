@@ -201,9 +201,9 @@ def cells(test: Test, model: str | None, rerank: int | str, runtime: Runtime) ->
     return f"{len(queries)} | {len(test.candidates):,} | {means}"
 
 
-def main() -> None:
+def collection_options(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--covers80", help="the audio, in a folder NUMBER-Title for each work")
     parser.add_argument("--msd", type=Path, nargs="+", help="folders of MSD files")
@@ -213,8 +213,13 @@ def main() -> None:
     parser.add_argument(
         "--work", required=True, help="keeps the catalogs; empty it after changing a front end"
     )
-    parser.add_argument("--model", help="as for `coverseek search`")
     parser.add_argument("--device", default="auto", choices=["auto", "cpu", "cuda"])
+    return parser
+
+
+def main() -> None:
+    parser = collection_options(__doc__)
+    parser.add_argument("--model", help="as for `coverseek search`")
     parser.add_argument("--tests", nargs="+", choices=DEPTHS, default=list(DEPTHS))
     parser.add_argument(
         "--all-aligned",

@@ -133,7 +133,7 @@ std::vector<Chroma> sections(Chroma chroma) {
   return found;
 }
 
-std::vector<Harmony> record_of(Chroma section) {
+std::vector<Harmony> record_of(Chroma section, bool to_score) {
   std::vector<Harmony> record(header_beats + section.size());
   Frames frames(pitches, section.size());
   for (Eigen::Index n = 0; n < frames.cols(); ++n)
@@ -148,7 +148,7 @@ std::vector<Harmony> record_of(Chroma section) {
   const std::vector<Harmony> beats =
       quantized(whitened(without_slow_part(frames) * is_sounding.asDiagonal()), sounding);
   SectionHeader header{{statistics_of(beats), statistics_of(at_half_tempo(beats))}};
-  measure_repetition(beats, header);
+  if (to_score) measure_repetition(beats, header);
   std::memcpy(record.data(), &header, sizeof header);
   std::ranges::copy(beats, &record[header_beats]);
   return record;

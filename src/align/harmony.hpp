@@ -18,8 +18,9 @@ inline constexpr std::size_t fewest_beats = 2 * run_beats;
 std::vector<Chroma> sections(Chroma chroma);
 
 /// The record of one section. If it lacks changes of harmony to align, because it is too short,
-/// noise or a drone, the record is all zeros.
-std::vector<Harmony> record_of(Chroma section);
+/// noise or a drone, the record is all zeros. Its measures of repetition take most of the time, and
+/// only a score needs them.
+std::vector<Harmony> record_of(Chroma section, bool to_score = true);
 
 /// The records of all of a track's sections, end to end.
 std::vector<Harmony> records_of(Chroma track);

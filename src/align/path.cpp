@@ -25,7 +25,8 @@ class Piece {
         size_(part.size()),
         halves_(halves),
         backwards_(backwards) {
-    record_ = backwards ? record_of(std::vector(part.rbegin(), part.rend())) : record_of(part);
+    record_ = backwards ? record_of(std::vector(part.rbegin(), part.rend()), false)
+                        : record_of(part, false);
     if (halves_ > 0) halved_ = at_half_tempo(Record{record_}.beats());
   }
 
@@ -83,9 +84,13 @@ constexpr std::array moves = {Cell{1, 1}, Cell{1, 2}, Cell{2, 1}};
 
 /// Follows the best path back from the largest H to where it starts. Returns it in forward order.
 std::vector<Cell> trace(const Matrix<std::int16_t>& table, int penalty) {
-  const std::size_t peak =
-      std::ranges::find(table.values(), std::ranges::max(table.values())) - table.values().begin();
-  std::vector<Cell> path{{peak / table.columns(), peak % table.columns()}};
+  std::vector<Cell> path{{0, 0}};
+  for (std::size_t i = 0; i < table.rows(); ++i) {
+    std::int16_t most = 0;
+    for (const std::int16_t total : table[i]) most = total > most ? total : most;  // vectorized
+    if (most > table[path[0][0]][path[0][1]])
+      path[0] = {i, static_cast<std::size_t>(std::ranges::find(table[i], most) - table[i].begin())};
+  }
   for (int best = 1; best > 0;) {
     const auto [i, j] = path.back();
     best = 0;

@@ -11,6 +11,7 @@
 #include "catalog/names.hpp"
 #include "chroma/silence.hpp"
 #include "index/sections.hpp"
+#include "search/backgrounds.hpp"
 #include "search/works.hpp"
 
 namespace coverseek {
@@ -19,41 +20,36 @@ namespace {
 /// The score from which a pair can back up a link.
 constexpr double least_support = 3;
 
-/// Each track's best scores. Some tracks, such as a plain blues, match a little with very many
-/// others, so a link has to stand out from those of both its tracks.
-class Backgrounds {
- public:
-  explicit Backgrounds(std::size_t tracks)
-      : best_(tracks), expected_(std::log10(std::max(static_cast<double>(tracks) / rank, 1.0))) {}
+/// The evidence from which it is a link, and from which it is past doubt.
+constexpr double least_link = 3.6, least_certain = 7.6;
 
-  void add(std::uint32_t track, double score) {
-    float& least = *std::ranges::min_element(best_[track]);
-    least = std::max(least, static_cast<float>(score));
-  }
-
-  [[nodiscard]] double least_link(std::uint32_t a, std::uint32_t b) const {
-    constexpr double margin = 1.6;
-    return std::max(of(a) + of(b) + margin, 4.0);
-  }
-
- private:
-  static constexpr std::size_t rank = 20;
-
-  /// A song with more versions than that has a high one for good reason, so there is a limit.
-  [[nodiscard]] double of(std::uint32_t track) const {
-    return std::clamp<double>(std::ranges::min(best_[track]), expected_ - 0.5, expected_ + 2);
-  }
-
-  std::vector<std::array<float, rank>> best_;
-  double expected_;
-};
-
-struct Scored {
-  std::uint32_t a;
-  std::uint32_t b;
+struct Scored : Encounter {
   Outcome best;
-  double score;
+  bool is_traced = false;
+  /// The most that its alignment allows it to be.
+  TrackPair::Strength limit = TrackPair::Strength::support;
 };
+
+/// What a pair can be at most, going by how much of each track its alignment covers.
+TrackPair::Strength strength_allowed(const Alignment& found, TimedChroma a, TimedChroma b) {
+  using enum TrackPair::Strength;
+  if (!found.is_cover()) return support;
+  const auto share = [](TimedChroma track, const Stretch& part) {
+    return static_cast<double>(part.end_beat - part.first_beat) /
+           static_cast<double>(without_silence(track.chroma).size());
+  };
+  const double of_a = share(a, found.a), of_b = share(b, found.b);
+  // A concert or a mix is no version of the songs in it.
+  if ((a.chroma.size() > longest_sequence && of_a < 1.0 / 3) ||
+      (b.chroma.size() > longest_sequence && of_b < 1.0 / 3))
+    return support;
+  // Nor is a medley a copy of them, though a short clip is one of its song.
+  const bool is_clip =
+      std::min(a.chroma.size(), b.chroma.size()) < 128 && std::max(of_a, of_b) > 0.75;
+  const bool is_whole = std::min(of_a, of_b) > 0.6;
+  if (found.verdict == Verdict::copy && (is_whole || is_clip)) return copy;
+  return is_whole ? whole : link;
+}
 
 /// The tracks are numbered in the order of their ids.
 class Grouper {
@@ -73,10 +69,7 @@ class Grouper {
 
   Grouping run() {
     Grouping grouping{.tracks = keys_.size()};
-    if (keys_.size() > 1) {
-      const std::vector<TrackPair> pairs = judge(align_all(grouping.pairs));
-      grouping.works = works_of(partition(keys_.size(), pairs), pairs);
-    }
+    if (keys_.size() > 1) grouping.works = join(align_all(grouping.pairs));
     grouping.device = runtime_.device();
     return grouping;
   }
@@ -117,9 +110,11 @@ class Grouper {
         // Identical tracks all tie. A few of them are enough to connect them all.
         for (const Ranked& match :
              std::span(ranking.first).first(std::min(ranking.first.size(), kept))) {
-          const double score = score_of(match.best, query.size(), tracks.sections(match.track));
-          for (const std::uint32_t track : {a, match.track}) backgrounds_.add(track, score);
-          if (score >= least_support) found.push_back({a, match.track, match.best, score});
+          const Encounter pair{a, match.track,
+                               score_of(match.best, query.size(), tracks.sections(match.track)),
+                               match.distance};
+          backgrounds_.add(pair);
+          if (pair.score >= least_support) found.push_back({pair, match.best});
         }
         ++a;
       }
@@ -128,50 +123,52 @@ class Grouper {
     return found;
   }
 
-  /// Traces the pairs that score enough to be links.
-  std::vector<TrackPair> judge(const std::vector<Scored>& scored) const {
-    std::vector<TrackPair> pairs(scored.size());
-    for_each_batch(scored, 1024, runtime_, "tracing matches", [&](auto some) {
-      Keys keys;
-      for (const Scored& pair : some) keys.insert(keys.end(), {keys_[pair.a], keys_[pair.b]});
-      const ChromaBatch tracks(store_, keys);
-      runtime_.context().workers().for_each(some.size(), [&](std::size_t i, std::size_t) {
-        const auto track = [&](std::size_t n) {
-          return TimedChroma{tracks.chroma[n], tracks.times[n]};
-        };
-        pairs[&some[i] - scored.data()] = judge(some[i], track(2 * i), track(2 * i + 1));
-      });
-    });
-    return pairs;
+  /// Each round takes the works of the one before out of the backgrounds, so a song with many
+  /// versions does not stand in its own way.
+  std::vector<Work> join(std::vector<Scored> scored) {
+    using enum TrackPair::Strength;
+    constexpr int rounds = 3;
+    std::vector<TrackPair> pairs;
+    for (const Scored& pair : scored)
+      pairs.push_back({pair.a, pair.b, support, {.score = pair.score}});
+    Partition parts = partition(keys_.size(), {});
+    for (int round = 0; round < rounds; ++round) {
+      backgrounds_.measure(parts.works);
+      trace_links(scored, pairs);
+      for (std::size_t i = 0; i < pairs.size(); ++i) {
+        const double evidence = backgrounds_.evidence(scored[i]);
+        const auto earned = evidence >= least_certain ? whole
+                            : evidence >= least_link  ? link
+                                                      : support;
+        pairs[i].strength = scored[i].limit == copy ? copy : std::min(scored[i].limit, earned);
+      }
+      parts = partition(keys_.size(), pairs);
+    }
+    return works_of(parts, pairs);
   }
 
-  [[nodiscard]] TrackPair judge(const Scored& scored, TimedChroma a, TimedChroma b) const {
-    using enum TrackPair::Strength;
-    TrackPair pair{scored.a, scored.b, support, {.score = scored.score}};
-    const double least = backgrounds_.least_link(scored.a, scored.b);
-    if (scored.score < least) return pair;
-    pair.alignment = explain(a, b, scored.best, 1).alignment;
-    if (!pair.alignment.is_cover()) return pair;
-
-    const auto share = [](TimedChroma track, const Stretch& part) {
-      return static_cast<double>(part.end_beat - part.first_beat) /
-             static_cast<double>(without_silence(track.chroma).size());
-    };
-    const double of_a = share(a, pair.alignment.a), of_b = share(b, pair.alignment.b);
-    // A concert or a mix is no version of the songs in it.
-    if ((a.chroma.size() > longest_sequence && of_a < 1.0 / 3) ||
-        (b.chroma.size() > longest_sequence && of_b < 1.0 / 3))
-      return pair;
-    // Nor is a medley a copy of them, though a short clip is one of its song.
-    const bool is_clip =
-        std::min(a.chroma.size(), b.chroma.size()) < 128 && std::max(of_a, of_b) > 0.75;
-    const bool is_whole = std::min(of_a, of_b) > 0.6;
-    if (pair.alignment.verdict == Verdict::copy && (is_whole || is_clip)) {
-      pair.strength = copy;
-    } else {
-      pair.strength = is_whole && scored.score >= least + 4 ? whole : link;
+  /// Traces the pairs that have the evidence to be links, or that may be copies.
+  void trace_links(std::span<Scored> scored, std::span<TrackPair> pairs) const {
+    constexpr double farthest_copy = 0.15;
+    std::vector<std::size_t> wanted;
+    for (std::size_t i = 0; i < scored.size(); ++i) {
+      if (backgrounds_.evidence(scored[i]) < least_link && scored[i].distance > farthest_copy)
+        continue;
+      if (!std::exchange(scored[i].is_traced, true)) wanted.push_back(i);
     }
-    return pair;
+    for_each_batch(wanted, 1024, runtime_, "tracing matches", [&](auto some) {
+      Keys keys;
+      for (const std::size_t i : some)
+        keys.insert(keys.end(), {keys_[scored[i].a], keys_[scored[i].b]});
+      const ChromaBatch tracks(store_, keys);
+      runtime_.context().workers().for_each(some.size(), [&](std::size_t n, std::size_t) {
+        const TimedChroma a{tracks.chroma[2 * n], tracks.times[2 * n]},
+            b{tracks.chroma[2 * n + 1], tracks.times[2 * n + 1]};
+        const std::size_t i = some[n];
+        pairs[i].alignment = explain(a, b, scored[i].best, 1).alignment;
+        scored[i].limit = strength_allowed(pairs[i].alignment, a, b);
+      });
+    });
   }
 
   [[nodiscard]] std::vector<Work> works_of(const Partition& parts,

@@ -85,6 +85,21 @@ TEST_F(Grouped, WorksAndTheirCopiesWhateverTheOrderOfAdding) {
   EXPECT_LT(group(catalog, Model(), shallow, runtime).pairs, 6 * tracks.size());
 }
 
+TEST_F(Grouped, ASongWithManyVersionsIsNotItsOwnBackground) {
+  std::vector<Track> tracks;
+  for (std::size_t song = 0; song < 4; ++song) {
+    for (std::size_t version = 0; version < 12; ++version)
+      tracks.push_back(performance(song, version));
+  }
+  add(tracks);
+  const Cliques found = group(catalog, Model(), {}, runtime).cliques();
+  ASSERT_EQ(found.size(), 4);
+  for (const Names& work : found) {
+    EXPECT_GE(work.size(), 11);
+    for (const std::string& id : work) EXPECT_EQ(id.substr(0, 3), work[0].substr(0, 3));
+  }
+}
+
 TEST_F(Grouped, NeedsANetworkButNoTracks) {
   EXPECT_TRUE(group(catalog).works.empty());
   EXPECT_THAT([&] { group(catalog, ftm); }, fails_with("needs a network"));

@@ -37,10 +37,17 @@ HWY_INLINE Shorts multiply_bytes(Shorts raised, Shorts bins) {
 #endif
 }
 
-/// Where a beat of `a` is in a row of `vectors`. Silent beats, where H is 0, pad the front.
-HWY_INLINE std::size_t place_of(std::size_t beat, std::size_t beats, std::size_t vectors) {
-  const std::size_t column = vectors * short_lanes - beats + beat;
-  return column % vectors * short_lanes + column / vectors;
+/// Puts a row of `width` values back in the order of its beats. Silent ones padded its front.
+HWY_INLINE void unstripe(const std::int16_t* row, std::size_t width,
+                         std::span<std::int16_t> beats) {
+  std::int16_t padded[longest_sequence];
+  const std::size_t vectors = width / short_lanes;
+  for (std::size_t vector = 0; vector < vectors; ++vector) {
+    HWY_UNROLL(32)
+    for (std::size_t lane = 0; lane < short_lanes; ++lane)
+      padded[lane * vectors + vector] = row[vector * short_lanes + lane];
+  }
+  std::copy(padded + width - beats.size(), padded + width, beats.begin());
 }
 
 void lay_out(Sequence a, Grid<std::int16_t>& columns) {
@@ -58,7 +65,7 @@ void lay_out(Sequence a, Grid<std::int16_t>& columns) {
   }
 }
 
-/// Returns the largest H. If `table` is not null, it receives every H.
+/// Returns the largest H. If `table` is not null, it receives every H, as b × a.
 std::int16_t sweep(const LaidOut& a, const LaidOut& rows, const AlignmentJob& job,
                    Grid<std::int16_t>& scratch, Matrix<std::int16_t>* table) {
   const Sequence b(rows.rows.data(), rows.size());
@@ -135,8 +142,7 @@ std::int16_t sweep(const LaidOut& a, const LaidOut& rows, const AlignmentJob& jo
     }
     std::swap(above, two_above);
     entering = std::exchange(leaving, leaving + stride == runs ? products : leaving + stride);
-    for (std::size_t j = 0; table != nullptr && j < a.size(); ++j)
-      (*table)[j][i] = above[place_of(j, a.size(), width / short_lanes)];
+    if (table != nullptr) unstripe(above, width, (*table)[i]);
   }
   return hn::GetLane(hn::MaxOfLanes(shorts, best));
 }
@@ -149,6 +155,12 @@ namespace coverseek::cpu {
 
 HWY_EXPORT(lay_out);
 HWY_EXPORT(sweep);
+
+/// The same job, for the two sequences in each other's place.
+static AlignmentJob turned(AlignmentJob job) {
+  job.key = static_cast<std::int32_t>((pitch_classes - job.key) % pitch_classes);
+  return job;
+}
 
 void LaidOut::assign(Sequence beats, unsigned halves, bool as_columns) {
   if (halves > 0) {
@@ -170,9 +182,7 @@ std::int16_t Aligner::operator()(const LaidOut& a, Sequence beats, const Alignme
     b.has_columns = turns;
   }
   if (!turns) return HWY_DYNAMIC_DISPATCH(sweep)(a, b.laid_out, job, table_, nullptr);
-  AlignmentJob turned = job;
-  turned.key = static_cast<std::int32_t>((pitch_classes - job.key) % pitch_classes);
-  return HWY_DYNAMIC_DISPATCH(sweep)(b.laid_out, a, turned, table_, nullptr);
+  return HWY_DYNAMIC_DISPATCH(sweep)(b.laid_out, a, turned(job), table_, nullptr);
 }
 
 }  // namespace coverseek::cpu
@@ -183,9 +193,9 @@ coverseek::Matrix<std::int16_t> coverseek::alignment_table(Sequence a, Sequence 
   Matrix<std::int16_t> table(a.size(), b.size());
   Grid<std::int16_t> scratch;
   LaidOut columns, rows;
-  columns.assign(a, 0);
-  rows.assign(b, 0, false);
-  HWY_DYNAMIC_DISPATCH(sweep)(columns, rows, job, scratch, &table);
+  columns.assign(b, 0);
+  rows.assign(a, 0, false);
+  HWY_DYNAMIC_DISPATCH(sweep)(columns, rows, turned(job), scratch, &table);
   return table;
 }
 #endif
