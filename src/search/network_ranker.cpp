@@ -1,10 +1,15 @@
 // A network's ranking, which is the `SequenceIndex`'s own.
 
+#include <bit>
+
 #include "align/score.hpp"
 #include "search/ranker.hpp"
 
 namespace coverseek {
 namespace {
+
+/// Undoes `aligned_standing`.
+double merit_in(Standing aligned) { return std::bit_cast<float>(first_unaligned - 1 - aligned); }
 
 class NetworkRanker final : public Ranker {
  public:
@@ -15,7 +20,7 @@ class NetworkRanker final : public Ranker {
   }
 
   std::size_t begin(std::size_t queries, bool have_chroma) override {
-    constexpr double batch_work = 2e12;  // for several seconds on a few cores
+    constexpr double batch_work = 2e12;                      // for several seconds on a few cores
     if (have_chroma && depth_ > 0) index().store_records();  // now, to show its progress
     const double work = work_of_section(have_chroma);
     runtime_.context().expect_work(work * static_cast<double>(queries));
@@ -35,7 +40,7 @@ class NetworkRanker final : public Ranker {
       for (const Entry& entry : lists[q]) {
         const Neighbour neighbour{distance_of(entry), entry.row};
         if (entry.standing < first_unaligned) {
-          tops[q].head.push_back({neighbour, entry.best});
+          tops[q].head.push_back({neighbour, entry.best, merit_in(entry.standing)});
         } else {
           tops[q].rest.push_back(neighbour);
         }
@@ -76,9 +81,9 @@ class NetworkRanker final : public Ranker {
       align(query, list);
       for (auto entry = list.begin();
            const Ranked& track : rank({}, query, {.watched = rows}).watched) {
-        const Standing standing = aligned_standing(track.distance, entry->best,
-                                                   index().tracks().sections(track.track));
-        entry->merit = depth_ > 0 ? -static_cast<double>(standing) : 0;
+        const Standing standing =
+            aligned_standing(track.distance, entry->best, index().tracks().sections(track.track));
+        entry->merit = depth_ > 0 ? merit_in(standing) : 0;
         entry++->distance = distance_of(track);
       }
     }
@@ -123,7 +128,8 @@ class NetworkRanker final : public Ranker {
     if (request.depth > 0 && !index().store_records()) {
       // They have to be computed in memory, so only the nearest tracks get theirs.
       Keys nearest;
-      for (const Ranked& track : index().rank(prepared, {.self = request.self, .k = request.depth}).first)
+      for (const Ranked& track :
+           index().rank(prepared, {.self = request.self, .k = request.depth}).first)
         nearest.push_back(candidates.keys[track.track]);
       index().ensure(to_key_set(std::move(nearest)), true);
     }

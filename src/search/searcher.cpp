@@ -261,7 +261,7 @@ class Searcher::State {
     // A section of a long query may hold parts of several songs, which only a scan tells apart.
     for (std::size_t q = 0; q < usable.size() && !system_.is_imported(); ++q) {
       if (tops[q].aligned == 0 || usable[q].track.chroma.size() <= longest_sequence) continue;
-      add_played(segments_of(usable[q].track, usable[q].self, ranker(), store_, runtime_), wanted.k,
+      add_played(segments_of(usable[q].track, usable[q].self, ranker(), store_, runtime_), wanted,
                  *targets[q]);
     }
     for (const Answer* complete : targets) notice_if_gone(*complete);

@@ -154,7 +154,8 @@ std::vector<Performance> performances(
     const std::function<bool(std::uint32_t, std::uint32_t)>& same_work) {
   std::ranges::stable_sort(hits, std::greater(), [](const Hit& hit) {
     const bool is_copy = hit.alignment.verdict == Verdict::copy;
-    return std::tuple(is_copy, is_copy ? span_of(hit.alignment.a).size() : 0, hit.alignment.score);
+    return std::tuple(hit.alignment.is_cover(), is_copy ? span_of(hit.alignment.a).size() : 0,
+                      hit.alignment.score);
   });
   SetListBuilder builder(recording, same_work);
   for (const Hit& hit : hits) builder.offer(hit);

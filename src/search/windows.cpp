@@ -34,10 +34,19 @@ std::vector<Window> windows_of(TimedChroma recording) {
   return windows;
 }
 
+constexpr std::size_t rivals = 6;
+
+/// Whether the first of a head is worth naming, though its score proves nothing: it is as good as
+/// the best by chance, and far ahead of the next. That is so for about one unknown song in 50.
+bool has_clear_leader(const Head& head, std::size_t candidates) {
+  constexpr double least_lead = 2;
+  return head.size() == rivals && head[0].merit - head.back().merit >= least_lead &&
+         score_of(head[0].best, 1, 1) >= std::max(std::log10(static_cast<double>(candidates)), 2.5);
+}
+
 /// The places where candidates are likely played.
 std::vector<Hit> hits_in(TimedChroma recording, Key self, Ranker& ranker, const Store& store,
                          const Runtime& runtime) {
-  constexpr std::size_t matches_of_window = 4;
   const std::vector<Window> windows = windows_of(recording);
   const std::size_t depth =
       std::min(ranker.depth(), std::max<std::size_t>(ranker.asked_depth() / 5, 1000));
@@ -53,28 +62,39 @@ std::vector<Hit> hits_in(TimedChroma recording, Key self, Ranker& ranker, const 
           Aligned match;
           std::size_t window;
           std::size_t tries;
+          bool leads;
         };
         std::vector<Hopeful> hopeful;
         Keys keys;
-        for (std::size_t w = 0; const Top& top : ranker.top(queries, matches_of_window, depth)) {
+        for (std::size_t w = 0; const Top& top : ranker.top(queries, rivals, depth)) {
           const std::size_t tries = some[w].tries * ranker.candidates.size();
           for (const Aligned& match : top.head) {
-            if (score_of(match.best, 1, 1) < least_cover_score(tries)) continue;
-            hopeful.push_back({match, w, tries});
+            const bool leads = &match == top.head.data() && some[w].tries == 1 &&
+                               has_clear_leader(top.head, tries);
+            if (!leads && score_of(match.best, 1, 1) < least_cover_score(tries)) continue;
+            hopeful.push_back({match, w, tries, leads});
             keys.push_back(ranker.candidates.keys[match.row]);
           }
           ++w;
         }
         const ChromaBatch tracks(store, keys);
-        std::vector<Hit> found(hopeful.size());
+        std::vector<std::optional<Hit>> found(hopeful.size());
         runtime.context().workers().for_each(found.size(), [&](std::size_t i, std::size_t) {
-          const auto& [match, window, tries] = hopeful[i];
-          const Comparison comparison = explain(recording, {tracks.chroma[i], tracks.times[i]},
-                                                match.best, tries, queries[window].track.chroma);
-          found[i] = {match.row, comparison.alignment, tracks.chroma[i].size(), match.distance};
+          const auto& [match, window, tries, leads] = hopeful[i];
+          const Chroma beats = queries[window].track.chroma;
+          Alignment alignment =
+              explain(recording, {tracks.chroma[i], tracks.times[i]}, match.best, tries, beats)
+                  .alignment;
+          if (!alignment.is_cover()) {
+            if (!leads || 2 * (alignment.a.end_beat - alignment.a.first_beat) < beats.size())
+              return;
+            alignment.verdict = Verdict::possible;
+          }
+          found[i] = {match.row, alignment, tracks.chroma[i].size(), match.distance};
         });
-        std::ranges::copy_if(found, std::back_inserter(hits),
-                             [](const Hit& hit) { return hit.alignment.is_cover(); });
+        for (const std::optional<Hit>& hit : found) {
+          if (hit) hits.push_back(*hit);
+        }
       });
   return hits;
 }
@@ -103,22 +123,22 @@ std::vector<Segment> segments_of(TimedChroma recording, Key self, Ranker& ranker
   return segments;
 }
 
-void add_played(const std::vector<Segment>& segments, std::size_t k, Answer& answer) {
+void add_played(const std::vector<Segment>& segments, Wanted wanted, Answer& answer) {
   const auto passes = [](const Match& match) {
     return match.alignment && match.alignment->is_cover();
   };
   std::vector<Match>& matches = answer.matches;
   for (const auto& [stretch, played] : segments) {
-    if (!played) continue;
+    if (!played || (wanted.covers_only && !passes(*played))) continue;
     const auto known = std::ranges::find(matches, played->id, &Match::id);
     if (known != matches.end() && passes(*known)) continue;
     if (known != matches.end()) matches.erase(known);
     matches.push_back(*played);
   }
   std::ranges::stable_partition(matches, passes);
-  if (matches.size() <= k) return;
-  answer.more_covers = answer.more_covers || passes(matches[k]);
-  matches.resize(k);
+  if (matches.size() <= wanted.k) return;
+  answer.more_covers = answer.more_covers || passes(matches[wanted.k]);
+  matches.resize(wanted.k);
 }
 
 }  // namespace coverseek

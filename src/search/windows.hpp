@@ -13,6 +13,6 @@ std::vector<Segment> segments_of(TimedChroma recording, Key self, Ranker& ranker
                                  const Store& store, const Runtime& runtime);
 
 /// Puts the tracks that play in these segments among an answer's covers, in front of all that fail.
-void add_played(const std::vector<Segment>& segments, std::size_t k, Answer& answer);
+void add_played(const std::vector<Segment>& segments, Wanted wanted, Answer& answer);
 
 }  // namespace coverseek
