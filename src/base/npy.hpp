@@ -26,7 +26,7 @@ inline float from_half(std::uint16_t bits) {
   const std::uint32_t size = (bits & 0x7fffU) << 13;  // its exponent is 112 too low
   const float value = size < 31U << 23 ? std::bit_cast<float>(size) * 0x1p112F
                                        : std::bit_cast<float>(size | 0xffU << 23);
-  return bits >> 15 != 0 ? -value : value;
+  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) | (bits & 0x8000U) << 16);
 }
 
 /// A two-dimensional array of float16, float32 or float64, in either order of bytes and of axes.

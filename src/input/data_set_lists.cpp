@@ -1,5 +1,6 @@
 #include "input/data_set_lists.hpp"
 
+#include <cmath>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -20,62 +21,92 @@ std::string_view video_id(std::string_view url) {
   return url.substr(0, url.find_first_of("&?#"));
 }
 
-std::optional<DataSetList> shs100k_rows(std::span<const std::string_view> lines, char delimiter,
-                                        const std::function<bool(std::size_t)>& is_skipped) {
-  DataSetList list{"SHS100K"};
-  Names versions, videos;
+/// The digits of a whole number, which a column of floats would write as "12.0". Else empty.
+std::string whole_number(const std::string& field) {
+  if (to_number<std::size_t>(field)) return field;
+  const double value = to_number<double>(field).value_or(-1);
+  return value >= 0 && value < 1e9 && value == std::floor(value) ? fmt::format("{:.0f}", value)
+                                                                 : "";
+}
+
+/// The lines of a list that may be SHS100K's.
+struct NumberedRows {
+  Names sets, versions;
+  Names videos;  ///< empty strings but in the file `list`
+  std::vector<std::size_t> lines;
+  std::vector<std::size_t> titles;
+  std::vector<std::size_t> damaged;  ///< the lines that are neither rows nor titles
+};
+
+/// Gives up, with no rows, as soon as the lines show that they are some other list.
+NumberedRows numbered_rows(std::span<const std::string_view> lines, char delimiter,
+                           const std::function<bool(std::size_t)>& is_skipped) {
+  NumberedRows rows;
   for (std::size_t number = 1; number <= lines.size(); ++number) {
     if (is_skipped(number)) continue;
-    CsvReader row(lines[number - 1], delimiter);
+    const std::string_view line = lines[number - 1];
+    CsvReader row(line, delimiter);
     row.next();
     Fields fields = row.fields();
-    while (!fields.empty() && fields.back().empty()) fields.pop_back();
-    if (fields.size() > 1 && column_name(fields[0]) == "setid" && column_name(fields[1]) == "verid")
-      continue;
-    if (fields.size() < 2 || !to_number<std::size_t>(fields[0]) ||
-        !to_number<std::size_t>(fields[1])) {
-      // A title may stand above the rows, but any other header makes an ordinary table of them.
-      if (!list.entries.empty() || number > header_lines || lines[number - 1].starts_with('%') ||
-          parse_header(lines[number - 1], number))
-        return {};
-      list.titles.push_back(number);
+    std::erase(fields, "");
+    fields.resize(std::max<std::size_t>(fields.size(), 2));
+    if (column_name(fields[0]) == "setid" && column_name(fields[1]) == "verid") continue;
+    const std::string set = whole_number(fields[0]), version = whole_number(fields[1]);
+    if (set.empty() || version.empty()) {
+      const bool is_above = rows.lines.empty();
+      if (is_above && (line.starts_with('%') || parse_header(line, number))) return {};
+      (is_above && set.empty() && version.empty() ? rows.titles : rows.damaged).push_back(number);
+      if (rows.titles.size() + rows.damaged.size() > header_lines) return {};
       continue;
     }
     // The file `list` goes on with the title, the performer, the address and a status.
     const auto url =
         std::ranges::find_if(fields, [](const auto& field) { return field.starts_with("http"); });
-    if (list.entries.empty() && fields.size() > 2 && (fields.size() < 5 || url == fields.end()))
-      return {};
-    list.entries.push_back({"", fields[0], number});
-    versions.push_back(fields[1]);
-    videos.emplace_back(url != fields.end() ? video_id(*url) : "");
+    if (rows.lines.empty() && fields.size() > 2 && url == fields.end()) return {};
+    rows.sets.push_back(set);
+    rows.versions.push_back(version);
+    rows.videos.emplace_back(url != fields.end() ? video_id(*url) : "");
+    rows.lines.push_back(number);
   }
+  return rows;
+}
+
+std::size_t count_distinct(const Names& names) {
+  return std::unordered_set<std::string_view>(names.begin(), names.end()).size();
+}
+
+std::optional<DataSetList> shs100k_list(NumberedRows rows) {
+  const auto joined = [&](char joint) {
+    Names names;
+    for (std::size_t i = 0; i < rows.sets.size(); ++i)
+      names.push_back(rows.sets[i] + joint + rows.versions[i]);
+    return names;
+  };
+  DataSetList list{"SHS100K",
+                   {},
+                   {{"set_id_ver_id", joined('_')},
+                    {"set_id-ver_id", joined('-')},
+                    {"set_id/ver_id", joined('/')}},
+                   rows.titles};
 
   // Versions are counted within each set, so both numbers repeat. If only the first does, the
   // second may well be a track's id, as in any table with no header.
-  std::unordered_set<std::string_view> sets, ids;
-  std::unordered_set<std::string> pairs;
-  for (std::size_t i = 0; i < versions.size(); ++i) {
-    sets.insert(list.entries[i].work);
-    ids.insert(versions[i]);
-    pairs.insert(list.entries[i].work + ' ' + versions[i]);
+  const std::size_t tracks = count_distinct(list.namings[0].names);
+  if (count_distinct(rows.sets) == tracks) return {};
+  const bool has_videos = !rows.videos[0].empty();
+  const bool may_be_ordinary = count_distinct(rows.versions) == tracks && !has_videos;
+  if (!rows.damaged.empty()) {
+    if (may_be_ordinary) return {};
+    fail("looks like a list of SHS100K, but line {} does not start with two whole numbers",
+         rows.damaged[0]);
   }
-  if (sets.size() == pairs.size()) return {};
-  if (ids.size() == pairs.size() && videos[0].empty()) {
-    list.namings.push_back({"", versions});
+
+  for (std::size_t i = 0; i < rows.lines.size(); ++i) {
+    list.entries.push_back({"", rows.sets[i], rows.lines[i]});
+    if (rows.videos[i].empty()) rows.videos[i] = list.namings[0].names[i];
   }
-  for (const std::string_view pattern : {"set_id_ver_id", "set_id-ver_id", "set_id/ver_id"}) {
-    const char joint = pattern[std::string_view("set_id").size()];
-    Names& names = list.namings.emplace_back(Naming{pattern}).names;
-    for (std::size_t i = 0; i < versions.size(); ++i)
-      names.push_back(list.entries[i].work + joint + versions[i]);
-  }
-  if (!videos[0].empty()) {
-    for (std::size_t i = 0; i < videos.size(); ++i) {
-      if (videos[i].empty()) videos[i] = list.namings[0].names[i];
-    }
-    list.namings.push_back({video_pattern, std::move(videos)});
-  }
+  if (has_videos) list.namings.push_back({video_pattern, std::move(rows.videos)});
+  if (may_be_ordinary) list.namings.insert(list.namings.begin(), {"", std::move(rows.versions)});
   return list;
 }
 
@@ -119,7 +150,7 @@ void keep_in_first_work(std::vector<ListEntry>& entries, ListNotes& notes) {
 std::optional<DataSetList> parse_shs100k(std::span<const std::string_view> lines,
                                          const std::function<bool(std::size_t)>& is_skipped) {
   for (const char delimiter : {'\t', ',', ';', '|', ' '}) {
-    if (auto list = shs100k_rows(lines, delimiter, is_skipped)) return list;
+    if (auto list = shs100k_list(numbered_rows(lines, delimiter, is_skipped))) return list;
   }
   return {};
 }

@@ -218,6 +218,8 @@ TEST_F(Lists, Shs100kNamesATrackAsItsFileIsNamed) {
     EXPECT_EQ(ids_in(text), (Names{"7_0", "7_1", "9_0"}));
     EXPECT_EQ(knowing(runtime, {"9-0"}).names(saved(text)), (Names{"7-0", "7-1", "9-0"}));
   }
+  EXPECT_EQ(cliques_in("7.0,,0\n7.0,,1\n9.0,,0\n"), usual);
+  EXPECT_THAT(reading("#N/A\t0\n7\t0\n7\t1\n9\t0\n"), fails_with("line 1 does not start with two"));
   const char* whole =
       "7\t0\t\"Heroes\tA\thttps://www.youtube.com/watch?v=aaa\tTrue\n"
       "7\t1\tSong\tB, C\thttps://www.youtube.com/watch?v=b-b&t=3\tFalse\n"
