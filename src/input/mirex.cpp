@@ -16,7 +16,7 @@ bool is_gap(char c) { return c == '\t' || c == ' '; }
 
 /// Takes the first field off `line`. Empty at its end.
 std::string_view take_word(std::string_view& line) {
-  const auto* const start = std::find_if_not(line.begin(), line.end(), is_gap);
+  const auto* const start = std::ranges::find_if_not(line, is_gap);
   const auto* const end = std::find_if(start, line.end(), is_gap);
   line = {end, line.end()};
   return {start, end};

@@ -78,9 +78,9 @@ Cliques chosen_cliques(const Arguments& arguments, const std::optional<Catalog>&
   if (!options.queries || !options.references) return {};
   Cliques pairs = paired_cliques(*options.queries, *options.references);
   if (!pairs.empty()) {
-    runtime.notice(fmt::format(
-        "there is no list of covers, so each line of {} is taken for a cover of that line of {}",
-        *arguments.queries, *arguments.references));
+    runtime.notice(
+        "there is no list of covers, so each line of --queries is taken for a cover of that line "
+        "of --references");
   }
   return pairs;
 }
