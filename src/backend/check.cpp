@@ -115,7 +115,8 @@ void check_segments(const SameOnBoth& compare, const Matrix<float>& vectors) {
        {Case(Metric::cosine, Reduction::min), Case(Metric::euclidean, Reduction::meanmin),
         Case(Metric::euclidean, Reduction::mean), Case(Metric::manhattan, Reduction::meanmin)}) {
     compare("search among segments", 0, [&](Backend& on) {
-      return search_answers(*on.segment_index(tracks, job.first, job.second), tracks.slice(1, 3), 4);
+      return search_answers(*on.segment_index(tracks, job.first, job.second), tracks.slice(1, 3),
+                            4);
     });
   }
 }

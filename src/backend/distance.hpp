@@ -20,6 +20,17 @@ COVERSEEK_PORTABLE double term_of(double a, double b) {
   return a * b;
 }
 
+/// The end of `fixed_order_sum`: adds the terms from `i` on, which are fewer than 8, to the partial
+/// sums `s`, and then sums those.
+template <Term term, class T>
+COVERSEEK_PORTABLE double finish_sum(double (&s)[8], const T* a, const T* b, std::size_t i,
+                                     std::size_t dimensions) {
+  for (std::size_t j = 0; j < 8; ++j) {
+    if (i + j < dimensions) s[j] += term_of<term>(a[i + j], b[i + j]);
+  }
+  return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
+}
+
 /// Term i is added to partial sum i mod 8, so that SIMD code can keep exactly this order.
 template <Term term, class T>
 COVERSEEK_PORTABLE double fixed_order_sum(const T* a, const T* b, std::size_t dimensions) {
@@ -28,10 +39,7 @@ COVERSEEK_PORTABLE double fixed_order_sum(const T* a, const T* b, std::size_t di
   for (; i + 8 <= dimensions; i += 8) {
     for (std::size_t j = 0; j < 8; ++j) s[j] += term_of<term>(a[i + j], b[i + j]);
   }
-  for (std::size_t j = 0; j < 8; ++j) {
-    if (i + j < dimensions) s[j] += term_of<term>(a[i + j], b[i + j]);
-  }
-  return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
+  return finish_sum<term>(s, a, b, i, dimensions);
 }
 
 /// From the `fixed_order_sum` of two vectors' products, and of each one's squares.

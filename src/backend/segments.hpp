@@ -108,23 +108,27 @@ struct SegmentPairs {
     return {-INFINITY, INFINITY};
   }
 
-  /// The definition of the tracks' distance, where `exact` gives `exact_distance`. It is not called
-  /// for two segments that are certain not to be the nearest, which an infinite error never is.
+  /// Whether `distance` skips the segments that are certain not to be the nearest.
+  [[nodiscard]] COVERSEEK_PORTABLE bool prunes(const TrackEstimate& whole) const {
+    return reduction != Reduction::mean && whole.error < INFINITY;
+  }
+
+  /// The definition of the tracks' distance. `exact` gives `exact_distance`, and is called for one
+  /// of the query's segments after the other.
   template <class Estimate, class Exact>
   [[nodiscard]] COVERSEEK_PORTABLE double distance(const TrackEstimate& whole,
                                                    const Estimate& estimate,
                                                    const Exact& exact) const {
-    const bool prunes = reduction != Reduction::mean && whole.error < INFINITY;
     CompensatedSum sum;
     double nearest = INFINITY;
     float least = whole.least;
     for (std::uint32_t i = 0; i < queries; ++i) {
       if (reduction == Reduction::meanmin) {
         nearest = INFINITY;
-        if (prunes) least = least_estimate(estimate, i);
+        if (prunes(whole)) least = least_estimate(estimate, i);
       }
       for (std::uint32_t j = 0; j < segments; ++j) {
-        if (prunes && estimate(i, j) > least + 2 * whole.error) continue;
+        if (prunes(whole) && estimate(i, j) > least + 2 * whole.error) continue;
         const double between = exact(i, j);
         nearest = lesser(nearest, between);
         if (reduction == Reduction::mean) sum.add(between);

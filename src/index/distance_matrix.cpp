@@ -47,9 +47,7 @@ class SquareSigns {
   }
 
   /// Whether there are tracks enough, and the values off the diagonal differ.
-  [[nodiscard]] bool can_tell() const {
-    return size_ >= 3 && variance_ > 1e-14 * mean_ * mean_;
-  }
+  [[nodiscard]] bool can_tell() const { return size_ >= 3 && variance_ > 1e-14 * mean_ * mean_; }
   [[nodiscard]] bool is_symmetric() const { return covariance_ > 0.9999 * variance_; }
   /// Whether the triangles correlate, by at least a half and by five standard errors.
   [[nodiscard]] bool is_nearly_symmetric() const {
@@ -66,8 +64,10 @@ class SquareSigns {
     // The root of a rounding error is far larger than the error.
     const double tolerance = 0.05 * std::sqrt(variance_);
     const auto is_near = [&](double value) { return std::abs(value - diagonal_[0]) <= tolerance; };
-    return std::ranges::all_of(diagonal_, is_near) &&
-           static_cast<double>(std::ranges::count_if(pairs_, is_near, &Pair::first)) < count() / 4;
+    // One triangle may have been left blank, so the value has to be in both to count.
+    const auto elsewhere = std::ranges::count_if(
+        pairs_, [&](const Pair& pair) { return is_near(pair.first) && is_near(pair.second); });
+    return std::ranges::all_of(diagonal_, is_near) && static_cast<double>(elsewhere) < count() / 50;
   }
 
  private:

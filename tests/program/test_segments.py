@@ -90,7 +90,7 @@ def test_search_and_eval_equal_a_brute_force(coverseek, metric, reduction):
             order = sorted((table[query][b], b in clique) for b in ids if b not in left_out)
             ranks = 1 + np.flatnonzero([is_cover for _, is_cover in order])
             precisions.append(np.mean(np.arange(1, len(ranks) + 1) / ranks))
-    lists = ("--cliques", "covers.csv", "--duplicates", "copies.csv")
+    lists = ("--cliques", "covers.csv", "--ignore-duplicates", "copies.csv")
     scores = coverseek.json("eval", "lib", *lists, *model)
     assert scores["map"] == pytest.approx(np.mean(precisions), abs=1e-12)
     assert (scores["model"], scores["metric"]) == (model[1], metric)

@@ -1,6 +1,6 @@
 // A search is a series of passes, each over a tile of queries and a tile of tracks. cuBLAS
-// multiplies their segments' directions, a kernel reduces those products to a distance for each pair
-// of tracks, and the kernels of an ordinary search keep the nearest or count.
+// multiplies their segments' directions, a kernel reduces those products to a distance for each
+// pair of tracks, and the kernels of an ordinary search keep the nearest or count.
 
 #include <algorithm>
 #include <vector>
@@ -72,11 +72,12 @@ class CudaSegmentIndex final : public VectorIndex {
         starts_(segment_starts(tracks)),
         pointers_(segment_pointers(tracks)),
         segment_bytes_(TrackBuffers::segment_bytes(tracks.dimensions, metric)),
-        claim_(device.claim(tuning::index_share,
-                            tuning::ample_bytes + 2 * pointers_.size() *
-                                                      (row_bytes(tracks.dimensions) + segment_bytes_))),
-        segments_(device, {pointers_, tracks.dimensions}, segment_bytes_ + 2 * sizeof(std::uint32_t),
-                  claim_.bytes() / 2),
+        claim_(device.claim(
+            tuning::index_share,
+            tuning::ample_bytes +
+                2 * pointers_.size() * (row_bytes(tracks.dimensions) + segment_bytes_))),
+        segments_(device, {pointers_, tracks.dimensions},
+                  segment_bytes_ + 2 * sizeof(std::uint32_t), claim_.bytes() / 2),
         space_{metric, device.upload(filter_centre(tracks, metric), centre_)},
         track_buffers_(device),
         query_vectors_(device),
