@@ -68,7 +68,11 @@ def test_every_recipe_runs_and_prints_what_its_page_shows():
     assert re.findall(r"music/\d", search)[:2] == ["music/1", "music/1"]
     assert "4 works hold 8 of the 8 tracks" in group
     assert len(duplicates.splitlines()) == 1 + 8
-    assert re.findall(r"music/\d|\(unidentified\)", scan) == ["music/2", "(unidentified)", "music/0"]
+    assert re.findall(r"music/\d|\(unidentified\)", scan) == [
+        "music/2",
+        "(unidentified)",
+        "music/0",
+    ]
     assert all(Path(name).exists() for name in ("concert.html", "queries.csv", "scores.html"))
 
 
