@@ -154,6 +154,18 @@ def test_vectors_may_be_a_table_or_any_rows(catalog):
         catalog.add_vectors("mine", set(TRACKS), vectors)
 
 
+def test_each_track_may_have_a_matrix_of_its_own_length(catalog):
+    vectors = np.random.default_rng(0).random((6, 4), np.float32)
+    parts = np.split(vectors, [1, 4])
+    for number, given in enumerate([parts, iter(parts), pd.Series(parts)]):
+        catalog.add_vectors(f"set{number}", TRACKS[:3], given)
+        ids, stored = catalog.vectors(f"set{number}")
+        assert ids == ["11", "12", "12", "12", "13", "13"]
+        assert np.array_equal(stored, vectors)
+    with pytest.raises(coverseek.UsageError, match="6 ids for 3 matrices"):
+        catalog.add_vectors("mine", TRACKS, parts)
+
+
 def test_a_generator_may_run_jobs_and_its_error_comes_through(catalog):
     searcher = Searcher(catalog)
     nearest = (searcher.search_ids(id)[0].ids[0] for id in TRACKS)

@@ -148,6 +148,7 @@ def test_a_pool_takes_calls_and_gives_back_results_and_errors(catalog, method):
     with multiprocessing.get_context(method).Pool(2) as pool:
         assert pool.map_async(searcher.search, tracks).get(120) == expected
         assert pool.map_async(evaluate, models).get(120) == list(map(evaluate, models))
+        assert pool.apply_async(Catalog.ids, [catalog]).get(120) == catalog.ids()
         with pytest.raises(coverseek.Error, match="no track 'nobody'"):
             pool.apply_async(catalog.track, ["nobody"]).get(120)
 

@@ -20,13 +20,6 @@ inline MatrixView<const float> view_of(const Vectors& array) {
   return {array.data(), array.shape(0), array.shape(1)};
 }
 
-/// The vectors of a matrix, or of tracks × segments × dimensions.
-inline MatrixView<const float> rows_of(const Input<float, nb::c_contig>& array) {
-  if (array.ndim() == 2) return {array.data(), array.shape(0), array.shape(1)};
-  if (array.ndim() == 3) return {array.data(), array.shape(0) * array.shape(1), array.shape(2)};
-  throw UsageError("vectors are tracks × dimensions, or tracks × segments × dimensions");
-}
-
 /// Hands the memory of `values` over to NumPy.
 template <class Values>
 auto to_numpy(Values values, std::initializer_list<std::size_t> shape) {

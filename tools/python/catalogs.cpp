@@ -158,6 +158,47 @@ void bind_changes(CatalogClass& type) {
           "cliques.");
 }
 
+/// Another system's vectors: one array, or a list with a matrix for each track.
+struct Embeddings {
+  static constexpr auto type_name = nb::detail::const_name(
+      "numpy.typing.ArrayLike | collections.abc.Iterable[numpy.typing.ArrayLike]");
+
+  static Embeddings gather(nb::handle source) {
+    const nb::object parts = gathered("segments", source);
+    Embeddings found{.counts = nb::cast<decltype(counts)>(parts[1])};
+    if (!nb::try_cast(parts[0], found.array) || found.array.ndim() < 2 || found.array.ndim() > 3)
+      throw UsageError("vectors are tracks × dimensions, or tracks × segments × dimensions");
+    return found;
+  }
+
+  Input<float, nb::c_contig> array;
+  std::optional<std::vector<std::size_t>> counts;  ///< of each track's rows, if they were a list
+};
+
+AddReport import_any(const CatalogFolder& folder, const std::string& name,
+                     const ListChoice<RowIds>& list, const Embeddings& vectors,
+                     const MaybeJobs& jobs) {
+  return run(jobs, [&](const Runtime& runtime) {
+    const auto& [array, counts] = vectors;
+    const Names ids = list.read(runtime);
+    if (array.ndim() == 3) {
+      return import_segments(folder.open(), name, ids,
+                             {array.data(), array.shape(0) * array.shape(1), array.shape(2)},
+                             array.shape(1), runtime);
+    }
+    const MatrixView<const float> rows(array.data(), array.shape(0), array.shape(1));
+    if (!counts) return import_vectors(folder.open(), name, ids, rows, runtime);
+    if (counts->size() != ids.size())
+      throw UsageError(fmt::format("there are {} ids for {} matrices", ids.size(), counts->size()));
+    Names repeated;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      if ((*counts)[i] == 0) throw Error(fmt::format("{}: its matrix has no rows", ids[i]));
+      repeated.insert(repeated.end(), (*counts)[i], ids[i]);
+    }
+    return import_vectors(folder.open(), name, repeated, rows, runtime);
+  });
+}
+
 void bind_vectors(CatalogClass& type) {
   type.def(
           "embed",
@@ -183,21 +224,11 @@ void bind_vectors(CatalogClass& type) {
           },
           "model"_a = nb::none(), nb::kw_only(), "only"_a = nb::none(), "runtime"_a = nb::none(),
           "The sorted ids of the tracks that get a vector, and those vectors, a row each.")
-      .def(
-          "add_vectors",
-          [](const CatalogFolder& self, const std::string& name, const ListChoice<RowIds>& names,
-             const Input<float, nb::c_contig>& vectors, const MaybeJobs& jobs) {
-            return run(jobs, [&](const Runtime& runtime) {
-              const Names ids = names.read(runtime);
-              const MatrixView<const float> rows = rows_of(vectors);
-              return vectors.ndim() == 2
-                         ? import_vectors(self.open(), name, ids, rows, runtime)
-                         : import_segments(self.open(), name, ids, rows, vectors.shape(1), runtime);
-            });
-          },
-          "name"_a, "ids"_a, "vectors"_a, nb::kw_only(), "runtime"_a = nb::none(),
-          "Keeps another system's embeddings as the model `name`: a row for each id, which may be "
-          "repeated, or tracks × segments × dimensions.")
+      .def("add_vectors", import_any, "name"_a, "ids"_a, "vectors"_a, nb::kw_only(),
+           "runtime"_a = nb::none(), R"(Keeps another system's embeddings as the model `name`.
+
+`vectors` has a row for each id, which may be repeated; or for each id a matrix, with a row for each
+of the track's segments.)")
       .def(
           "remove_vectors",
           [](const CatalogFolder& self, const std::variant<System, Path>& model,

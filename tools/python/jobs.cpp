@@ -85,6 +85,12 @@ job stops if it raises.)")
           },
           "device"_a = "auto", nb::kw_only(), "threads"_a = 0, "gpu_memory"_a = 0,
           "progress"_a = nb::none())
+      .def("__repr__",
+           [](const Jobs& self) {
+             return nb::cast<nb::str>(
+                 nb::str("Runtime({!r}, threads={}, gpu_memory={}, progress={!r})")
+                     .attr("format")(*self.arguments()));
+           })
       .def("__getstate__", &Jobs::arguments)
       .def("__setstate__",
            [](Jobs& self, const nb::tuple& state) {

@@ -6,6 +6,7 @@
 """
 
 import copyreg
+from operator import attrgetter
 
 try:
     from ._core import *  # noqa: F403
@@ -22,7 +23,8 @@ __version__ = version()
 
 # As with Python's own, functions pickle by name and methods with their object, so that a process
 # pool takes `searcher.search` or `partial(coverseek.scan, catalog)`.
-copyreg.pickle(type(version), lambda function: function.__qualname__)
+copyreg.pickle(type(version), attrgetter("__qualname__"))
+copyreg.pickle(type(Catalog.ids), attrgetter("__qualname__"))
 copyreg.pickle(
     type(Catalog.ids.__get__(object())),
     lambda method: (getattr, (method.__self__, method.__name__)),

@@ -39,6 +39,18 @@ def array(source: Any) -> object:
     return np.asarray(found.tolist()) if found.dtype == object else found  # a Series of rows
 
 
+def segments(source: Any) -> tuple[object, list[int] | None]:
+    """Tracks' vectors as one array. A list with a matrix for each track, of any number of rows,
+    is joined, and comes with those numbers."""
+    import numpy as np
+
+    if not is_single(source) and getattr(source, "ndim", 1) == 1:
+        source = items(source)
+        if source and np.ndim(source[0]) == 2:
+            return np.concatenate(source, dtype=np.float32), [len(rows) for rows in source]
+    return source, None
+
+
 def name(value: object) -> str:
     """A track's name. Whole numbers count, since pandas reads ids such as 1042 as numbers."""
     if isinstance(value, (str, bytes, os.PathLike)):
