@@ -76,7 +76,8 @@ def network(settings: Settings) -> None:
         with on_every_core(embed_one) as pool:
             pool(chroma)  # each library prepares its kernels for each length
             ours, theirs = race(
-                [partial(coverseek.embed, tracks, runtime=CPU), partial(pool, chroma)], settings.runs
+                [partial(coverseek.embed, tracks, runtime=CPU), partial(pool, chroma)],
+                settings.runs,
             )
         error = np.linalg.norm(ours.result - np.stack(theirs.result), axis=1).max()
         require(error, 5e-2 if "bfloat16" in peer else 1e-2, "the vectors")

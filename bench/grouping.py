@@ -1,7 +1,7 @@
 """Measures how many true pairs `group` joins, and how many of the pairs that it joins are true.
 
-  mixed  covers80 among the MSD and Billboard tracks. Recall is of covers80's pairs. A joined pair is
-         true if its tracks are in one folder of covers80, or have the same title.
+  mixed  covers80 among the MSD and Billboard tracks. Recall is of covers80's pairs. A joined pair
+         is true if its tracks are in one folder of covers80, or have the same title.
   lakh   Lakh's MIDI arrangements, whose titles say which pairs are true.
 
 The collections and the options are those of accuracy.py. Pairs of covers80's even-numbered works,

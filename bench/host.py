@@ -2,7 +2,8 @@
 
 A stand-in takes the place of the CUDA back end. It gathers and returns the data as that does, and
 computes nothing, so what is left is reading, committing, naming and printing. It needs the build of
-tools/test.sh. A million tracks take 26 GB of disk, and 17 GB of memory for their chroma to stay cached.
+tools/test.sh. A million tracks take 26 GB of disk, and 17 GB of memory to keep their chroma
+cached.
 """
 
 import argparse
@@ -59,7 +60,11 @@ def main() -> None:
         queries = [word for track in range(21) for word in ("--id", f"synth0-{track:07}")]
         search = ("search", "lib", "--rerank", "all")
         times = [
-            (seconds_of(*search, *queries, device="cuda") - seconds_of(*search, *queries[:2], device="cuda")) / 20
+            (
+                seconds_of(*search, *queries, device="cuda")
+                - seconds_of(*search, *queries[:2], device="cuda")
+            )
+            / 20
             for _ in range(options.runs)
         ]
         report("One more query that aligns all, resident", times)

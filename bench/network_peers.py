@@ -54,12 +54,28 @@ def in_torch(kind: torch.dtype) -> Layers:
 def in_onnx_runtime() -> Layers:
     nodes, tensors, x = [], [], "beats"
     for i, (kernel, bias, stride, padding) in enumerate(convolutions()):
-        tensors += [onnx.numpy_helper.from_array(kernel, f"k{i}"), onnx.numpy_helper.from_array(bias, f"b{i}")]
+        tensors += [
+            onnx.numpy_helper.from_array(kernel, f"k{i}"),
+            onnx.numpy_helper.from_array(bias, f"b{i}"),
+        ]
         shape = {"strides": [1, stride], "pads": [0, padding] * 2}
-        nodes += [make_node("Conv", [x, f"k{i}", f"b{i}"], [f"y{i}"], **shape), make_node("Relu", [f"y{i}"], [x := f"x{i}"])]
-    nodes += [make_node("Mul", [x, x], ["squares"]), make_node("ReduceMean", ["squares"], ["energy"], axes=[0, 3], keepdims=0)]
-    ends = [[make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)] for name, shape in [("beats", [1, 12, 12, "n"]), ("energy", None)]]
-    model = make_model(make_graph(nodes, "network", *ends, tensors), opset_imports=[make_opsetid("", 13)], ir_version=8)
+        nodes += [
+            make_node("Conv", [x, f"k{i}", f"b{i}"], [f"y{i}"], **shape),
+            make_node("Relu", [f"y{i}"], [x := f"x{i}"]),
+        ]
+    nodes += [
+        make_node("Mul", [x, x], ["squares"]),
+        make_node("ReduceMean", ["squares"], ["energy"], axes=[0, 3], keepdims=0),
+    ]
+    ends = [
+        [make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)]
+        for name, shape in [("beats", [1, 12, 12, "n"]), ("energy", None)]
+    ]
+    model = make_model(
+        make_graph(nodes, "network", *ends, tensors),
+        opset_imports=[make_opsetid("", 13)],
+        ir_version=8,
+    )
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(model.SerializeToString(), options)

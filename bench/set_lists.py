@@ -1,10 +1,10 @@
 """Measures `scan` on concerts and mixes that it builds from covers80.
 
 The catalog has version 0 of each work, and the tracks of any catalogs given as distractors. A
-concert plays other versions, with a pause of noise between them. A mix plays 45 to 90 seconds of the
-catalog's own recordings, up to 6% faster or slower, fading into each other. A fifth of the works are
-kept out of the catalog, so that a false row has room to appear. Even-numbered works are for tuning,
-and odd ones are held out.
+concert plays other versions, with a pause of noise between them. A mix plays 45 to 90 seconds of
+the catalog's own recordings, up to 6% faster or slower, fading into each other. A fifth of the
+works are kept out of the catalog, so that a false row has room to appear. Even-numbered works are
+for tuning, and odd ones are held out.
 """
 
 import argparse
@@ -80,15 +80,16 @@ def build(kind: str, works: list[Path], target: Path) -> list[Played]:
     return [Played(*row) for row in json.loads(truth.read_text())]
 
 
-def row_of(truths: list[list[Played]], lists: list[dict[str, Any]]) -> str:
-    """A row is right if it names the work, and over half of it lies in that performance."""
+def row_of(truths: list[list[Played]], lists: list[dict[str, Any]], titles: dict[str, int]) -> str:
+    """A row is right if it names the work, and over half of it lies in that performance. A
+    distractor with the work's title is a version of it."""
     errors, found, false = [], 0, 0
     for truth, answer in zip(truths, lists, strict=True):
         unfound: dict[int | None, Played] = {song.work: song for song in truth}
         for row in answer["segments"]:
             if row["id"] is None:
                 continue
-            song = unfound.get(work_of(row["id"]))
+            song = unfound.get(titles.get(row.get("title", "").lower(), work_of(row["id"])))
             shared = min(song.end, row["end"]) - max(song.start, row["start"]) if song else 0
             if song and shared > (row["end"] - row["start"]) / 2:
                 errors += [abs(row["start"] - song.start), abs(row["end"] - song.end)]
@@ -102,7 +103,9 @@ def row_of(truths: list[list[Played]], lists: list[dict[str, Any]]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("covers80", type=Path, help="in a folder NUMBER-Title for each work")
     parser.add_argument("--work", type=Path, required=True, help="keeps the recordings")
     parser.add_argument("--distractors", type=Path, nargs="*", default=[], help="catalogs")
@@ -116,14 +119,25 @@ def main() -> None:
 
     options.work.mkdir(exist_ok=True)
     folders = {work_of(path / "x"): path for path in options.covers80.resolve().iterdir()}
-    works = {work: path for work, path in folders.items() if work is not None and any(path.glob("1-*"))}
+    works = {
+        work: path for work, path in folders.items() if work is not None and any(path.glob("1-*"))
+    }
+    titles = {path.name.partition("-")[2].replace("_", " ").lower(): n for n, path in works.items()}
     catalog = options.work / "-".join(["catalog", *(path.name for path in options.distractors)])
     if not catalog.exists():
-        run("add", catalog, *(next(path.glob("0-*")) for work, path in works.items() if is_in_catalog(work)))
+        run(
+            "add",
+            catalog,
+            *(next(path.glob("0-*")) for work, path in works.items() if is_in_catalog(work)),
+        )
         for other in options.distractors:
             run("merge", catalog, other)
 
-    print("| Works | Recordings | Found | Median error | False rows | Times real time |\n" + "|---" * 6 + "|")
+    print(
+        "| Works | Recordings | Found | Median error | False rows | Times real time |\n"
+        + "|---" * 6
+        + "|"
+    )
     for half in options.halves:
         own = [path for work, path in sorted(works.items()) if work % 2 == (half == "odd")]
         for kind, rounds in [("concert", 1), ("mix", 2)]:
@@ -136,7 +150,9 @@ def main() -> None:
             start = time.perf_counter()
             lists = [json.loads(line) for line in run("scan", catalog, *files).splitlines()]
             pace = sum(truth[-1].end for truth in truths) / (time.perf_counter() - start)
-            print(f"| {half} | {kind} | {row_of(truths, lists)} | {pace:,.0f} |", flush=True)
+            print(
+                f"| {half} | {kind} | {row_of(truths, lists, titles)} | {pace:,.0f} |", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -67,21 +67,33 @@ def aligned(program: Path, queries: Path, catalog: Path, folder: Path) -> Pairs:
     results, tempos = (np.load(folder / f"{name}.npy") for name in ("results", "tempos"))
     titles = [
         np.array([title_key(opened, name) for name in (folder / side).read_text().splitlines()])
-        for opened, side in [(coverseek.Catalog(queries), "queries.txt"), (coverseek.Catalog(catalog), "tracks.txt")]
+        for opened, side in [
+            (coverseek.Catalog(queries), "queries.txt"),
+            (coverseek.Catalog(catalog), "tracks.txt"),
+        ]
     ]
     parts, random = [], np.random.default_rng(1)
     for q, title in enumerate(titles[0]):
-        cells = np.where(tempos[q] == 1, a[q, 1], a[q, 0]) * np.where(tempos[q] == 2, b[:, 1], b[:, 0])
+        cells = np.where(tempos[q] == 1, a[q, 1], a[q, 0]) * np.where(
+            tempos[q] == 2, b[:, 1], b[:, 0]
+        )
         sizes = [np.full(len(b), 2), cells, np.minimum(a[q, 0], b[:, 0]) + 200, a[q, 2] * b[:, 2]]
         row = Pairs(results[q], np.log2(sizes).T, np.ones(len(b)))
         is_high = row.scores(START) > 1
         kept = (titles[1] != title) & (is_high | (random.random(len(b)) < 1 / SAMPLED))
-        parts.append(Pairs(row.results[kept], row.features[kept], np.where(is_high, 1.0, SAMPLED)[kept]))
+        parts.append(
+            Pairs(row.results[kept], row.features[kept], np.where(is_high, 1.0, SAMPLED)[kept])
+        )
     return joined(parts)
 
 
 def joined(parts: list[Pairs]) -> Pairs:
-    return Pairs(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("results", "features", "weights")))
+    return Pairs(
+        *(
+            np.concatenate([getattr(part, name) for part in parts])
+            for name in ("results", "features", "weights")
+        )
+    )
 
 
 def fitted(pairs: Pairs) -> Floats:
@@ -90,11 +102,15 @@ def fitted(pairs: Pairs) -> Floats:
         floors = (TAIL + constants[4]) * 2 ** (pairs.features @ constants[:4])
         in_tail = (pairs.results > floors) & (pairs.scores(constants) < MISLABELLED)
 
-        def loss(guess: Floats, floors: Floats = floors, in_tail: NDArray[np.bool_] = in_tail) -> float:
+        def loss(
+            guess: Floats, floors: Floats = floors, in_tail: NDArray[np.bool_] = in_tail
+        ) -> float:
             scales = 2 ** (pairs.features @ guess[:4])
             expected = pairs.weights @ 10 ** np.minimum(guess[4] - floors / scales, 0)
             densities = np.log(10) * (guess[4] - pairs.results / scales) - np.log(scales)
-            return float(expected - pairs.weights[in_tail] @ densities[in_tail]) / int(in_tail.sum())
+            return float(expected - pairs.weights[in_tail] @ densities[in_tail]) / int(
+                in_tail.sum()
+            )
 
         constants = minimize(loss, constants, method="L-BFGS-B").x
     return constants
@@ -107,7 +123,9 @@ def print_rates(name: str, pairs: Pairs, constants: Floats) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("work", type=Path)
     parser.add_argument("--fit", type=Path, nargs="+", required=True)
     parser.add_argument("--test", type=Path, nargs="*", default=[])
@@ -117,13 +135,18 @@ def main() -> None:
     if not queries.exists():
         options.work.mkdir(exist_ok=True)
         with_excerpts(options.fit[0], queries)
-    sets = {path.name: aligned(options.program, queries, path, options.work / f"fit-{path.name}") for path in options.fit}
+    sets = {
+        path.name: aligned(options.program, queries, path, options.work / f"fit-{path.name}")
+        for path in options.fit
+    }
     constants = fitted(joined(list(sets.values())))
     print(", ".join(f"{name} = {value:.3f}" for name, value in zip(NAMES, constants, strict=True)))
 
     print("\n| Catalog | Pairs | Share that score 2 | 3 | 4 | 5 | 6 |\n" + "|---" * 7 + "|")
     for path in options.test:
-        sets[f"{path.name}, not fitted on"] = aligned(options.program, path, path, options.work / f"test-{path.name}")
+        sets[f"{path.name}, not fitted on"] = aligned(
+            options.program, path, path, options.work / f"test-{path.name}"
+        )
     for name, pairs in sets.items():
         print_rates(name, pairs, constants)
 
