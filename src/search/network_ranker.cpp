@@ -94,11 +94,6 @@ class NetworkRanker final : public Ranker {
     std::uint32_t row;
   };
 
-  /// What `aligned_standing` made this of.
-  static double merit_in(Standing aligned) {
-    return std::bit_cast<float>(first_unaligned - 1 - aligned);
-  }
-
   /// About how many multiply-adds each section of a query takes.
   [[nodiscard]] double work_of_section(bool is_aligned) const {
     return static_cast<double>(candidates.size() * view_count * network_dimensions) +
