@@ -54,7 +54,7 @@ class RowFiller {
     };
     for (std::size_t number = 0; const nb::handle item : list) add(item, nb::int_(++number));
     // A query with no matches keeps a row, so that it and its problem are not lost.
-    if (all.empty() && start.size() > 0) add(nb::none(), nb::none());
+    if (all.empty() && !start.empty()) add(nb::none(), nb::none());
     return all;
   }
 

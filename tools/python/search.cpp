@@ -17,7 +17,7 @@ class SharedSearcher {
                  const MaybeJobs& jobs)
       : folder_(std::move(folder)), jobs_(or_new(jobs)) {
     jobs_->run([&](const Runtime& runtime) {
-      system_.emplace(system_of(model, folder_.open(), {rerank, metric}));
+      system_ = std::make_unique<System>(system_of(model, folder_.open(), {rerank, metric}));
       only_ = list_of(only, runtime);
       searcher(runtime);
     });
@@ -86,7 +86,7 @@ class SharedSearcher {
   }
 
   CatalogFolder folder_;
-  std::optional<System> system_;
+  std::unique_ptr<const System> system_;
   std::optional<Names> only_;
   std::shared_ptr<Jobs> jobs_;
   PerProcess<Searcher> searcher_;
