@@ -42,10 +42,8 @@ COVERSEEK_PORTABLE double fixed_order_sum(const T* a, const T* b, std::size_t di
   return finish_sum<term>(s, a, b, i, dimensions);
 }
 
-/// From the `fixed_order_sum` of two vectors' products, and of each one's squares.
-COVERSEEK_PORTABLE double cosine_distance(double product, double square, double other_square) {
-  const double norms = sqrt(square * other_square);
-  if (norms == 0) return 1;
+/// From two vectors' dot product, and the product of their norms, which is not 0.
+COVERSEEK_PORTABLE double cosine_distance(double product, double norms) {
   const double distance = 1 - product / norms;
   return distance > 0 ? distance : 0;
 }
@@ -60,9 +58,10 @@ COVERSEEK_PORTABLE double exact_distance(Metric metric, const float* a, const fl
   if (metric == Metric::manhattan) {
     return fixed_order_sum<Term::absolute_difference>(a, b, dimensions);
   }
-  const double square = fixed_order_sum<Term::product>(a, a, dimensions);
-  const double other_square = fixed_order_sum<Term::product>(b, b, dimensions);
-  return cosine_distance(fixed_order_sum<Term::product>(a, b, dimensions), square, other_square);
+  const double norms = sqrt(fixed_order_sum<Term::product>(a, a, dimensions) *
+                            fixed_order_sum<Term::product>(b, b, dimensions));
+  if (norms == 0) return 1;
+  return cosine_distance(fixed_order_sum<Term::product>(a, b, dimensions), norms);
 }
 
 }  // namespace coverseek

@@ -108,8 +108,10 @@ std::vector<ImportedTrack> imported_tracks(const Store& store, const Names& ids,
     if (place == tracks.size()) tracks.push_back({ids[i], keys[i]});
     ImportedTrack& track = tracks[place];
     if (track.id != ids[i]) {
-      fail("'{}' and '{}' are both for one track; to give it several vectors, repeat one id",
-           track.id, ids[i]);
+      fail(
+          "rows {} and {} are both for one track, as '{}' and '{}'; to give it several vectors, "
+          "repeat one id",
+          std::ranges::find(ids, track.id) - ids.begin(), i, track.id, ids[i]);
     }
     for (std::size_t row = i * segments; row < (i + 1) * segments; ++row) {
       if (!padding[row]) track.rows.push_back(row);

@@ -94,8 +94,9 @@ class SegmentDistances {
                                       : ahead_[j / columns].sums[i % rows][j % columns];
     if (term == Term::squared_difference) return sqrt(sum);
     if (term == Term::absolute_difference) return sum;
-    return cosine_distance(sum, square(query_[i], squares_[i]),
-                           square(track_[j], squares_[query_.rows() + j]));
+    const double norms =
+        sqrt(square(query_[i], squares_[i]) * square(track_[j], squares_[query_.rows() + j]));
+    return norms == 0 ? 1 : cosine_distance(sum, norms);
   }
 
  private:
