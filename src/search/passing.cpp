@@ -11,10 +11,11 @@ std::vector<std::size_t> passing_places(const Head& head, std::size_t first, std
                                         std::size_t candidates) {
   std::vector<std::size_t> places;
   for (std::size_t place = first; place < head.size() && places.size() < most; ++place) {
+    const std::size_t tries = tries_for(head[place], candidates);
     // More sections only lower a score, so just the few that could pass with one are traced.
-    if (score_of(head[place].best, 1, 1) < least_possible_score(candidates)) continue;
+    if (score_of(head[place].best, 1, 1) < least_possible_score(tries)) continue;
     const ChromaBatch track(store, {&keys[head[place].row], 1});
-    if (explain(query, {track.chroma[0], track.times[0]}, head[place].best, candidates)
+    if (explain(query, {track.chroma[0], track.times[0]}, head[place].best, tries)
             .alignment.is_cover())
       places.push_back(place);
   }
@@ -23,10 +24,15 @@ std::vector<std::size_t> passing_places(const Head& head, std::size_t first, std
 
 }  // namespace
 
+void measure_lead(Head& head) {
+  if (head.size() >= lead_place) head[0].lead = head[0].merit - head[lead_place - 1].merit;
+}
+
 std::size_t places_to_rank(Wanted wanted, const System& system, std::size_t depth) {
   if (depth == 0 || wanted.k >= no_track) return wanted.k;  // no catalog has that many
   // Where the head goes by score alone, one more place shows whether more pass.
-  if (!system.has_network()) return wanted.k + (wanted.k < depth ? 1 : 0);
+  if (!system.has_network())
+    return std::max(wanted.k, std::min(std::max(wanted.k + 1, lead_place), depth));
   // Under a network the distance counts too, so a few tracks that fail may rank ahead of one that
   // passes, and ties may make the head longer than its depth. A GPU is slow to hand over a whole
   // head, so that is asked for only where the matches themselves depend on it.
@@ -36,6 +42,7 @@ std::size_t places_to_rank(Wanted wanted, const System& system, std::size_t dept
 
 bool cut_to_wanted(Top& top, Wanted wanted, TimedChroma query, const Store& store, const Keys& keys,
                    std::size_t candidates) {
+  measure_lead(top.head);
   const auto passing = [&](std::size_t first, std::size_t most) {
     return passing_places(top.head, first, most, query, store, keys, candidates);
   };

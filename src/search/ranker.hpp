@@ -18,6 +18,7 @@ namespace coverseek {
 struct Aligned : Neighbour {
   Outcome best;
   double merit = 0;  ///< what its ranker orders the head by; more is better
+  double lead = 0;   ///< see search/passing.hpp
 
   /// The lower one ranks first.
   [[nodiscard]] std::pair<double, double> standing() const { return {-merit, distance}; }
@@ -68,8 +69,11 @@ class Ranker {
   // Each query of these has a vector under the system, or can be given one.
 
   /// With a head of `depth` tracks, which is at most `depth()`.
-  virtual std::vector<Top> top(std::span<const Query> queries, std::size_t k, std::size_t depth) = 0;
-  std::vector<Top> top(std::span<const Query> queries, std::size_t k) { return top(queries, k, depth_); }
+  virtual std::vector<Top> top(std::span<const Query> queries, std::size_t k,
+                               std::size_t depth) = 0;
+  std::vector<Top> top(std::span<const Query> queries, std::size_t k) {
+    return top(queries, k, depth_);
+  }
 
   /// The ranks of each query's covers, ascending from 1. A tie counts against the cover.
   virtual std::vector<Ranks> cover_ranks(std::span<const Query> queries,

@@ -311,7 +311,7 @@ class Searcher::State {
       const auto [q, i] = matches[match];
       answers[q]->matches[i].alignment =
           explain(queries[q].track, {tracks.chroma[match], tracks.times[match]},
-                  tops[q].head[i].best, answers[q]->candidates)
+                  tops[q].head[i].best, tries_for(tops[q].head[i], answers[q]->candidates))
               .alignment;
     });
   }

@@ -4,6 +4,7 @@
 
 #include "align/harmony.hpp"
 #include "align/score.hpp"
+#include "search/passing.hpp"
 
 namespace coverseek {
 namespace {
@@ -34,14 +35,13 @@ std::vector<Window> windows_of(TimedChroma recording) {
   return windows;
 }
 
-constexpr std::size_t rivals = 6;
-
-/// Whether the first of a head is worth naming, though its score proves nothing: it is as good as
-/// the best by chance, and far ahead of the next. That is so for about one unknown song in 50.
-bool has_clear_leader(const Head& head, std::size_t candidates) {
+/// Whether a match for a whole song is worth naming, though its score proves nothing: it is as good
+/// as the best by chance, and well ahead of the others. That is so for about one unknown song
+/// in 50.
+bool is_worth_naming(const Aligned& match, std::size_t candidates) {
   constexpr double least_lead = 2;
-  return head.size() == rivals && head[0].merit - head.back().merit >= least_lead &&
-         score_of(head[0].best, 1, 1) >= std::max(std::log10(static_cast<double>(candidates)), 2.5);
+  return match.lead >= least_lead &&
+         score_of(match.best, 1, 1) >= std::max(std::log10(static_cast<double>(candidates)), 2.5);
 }
 
 /// The places where candidates are likely played.
@@ -66,11 +66,12 @@ std::vector<Hit> hits_in(TimedChroma recording, Key self, Ranker& ranker, const 
         };
         std::vector<Hopeful> hopeful;
         Keys keys;
-        for (std::size_t w = 0; const Top& top : ranker.top(queries, rivals, depth)) {
-          const std::size_t tries = some[w].tries * ranker.candidates.size();
+        for (std::size_t w = 0; Top & top : ranker.top(queries, lead_place, depth)) {
+          const std::size_t candidates = ranker.candidates.size();
+          if (some[w].tries == 1) measure_lead(top.head);
           for (const Aligned& match : top.head) {
-            const bool leads = &match == top.head.data() && some[w].tries == 1 &&
-                               has_clear_leader(top.head, tries);
+            const std::size_t tries = some[w].tries * tries_for(match, candidates);
+            const bool leads = is_worth_naming(match, candidates);
             if (!leads && score_of(match.best, 1, 1) < least_cover_score(tries)) continue;
             hopeful.push_back({match, w, tries, leads});
             keys.push_back(ranker.candidates.keys[match.row]);
