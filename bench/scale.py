@@ -1,6 +1,6 @@
 """Runs the whole job on generated catalogs of growing size, and prints each command's cost.
 
-A million tracks take 15 GB of disk. Each catalog is deleted afterwards.
+A million tracks take 26 GB of disk. Each catalog is deleted afterwards.
 """
 
 import argparse

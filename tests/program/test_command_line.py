@@ -148,7 +148,7 @@ def test_csv_has_a_row_for_every_model_and_every_query(coverseek, library):
 
 
 def test_names_stay_text(coverseek):
-    title = '=HYPERLINK("x"),\x1b[2J\u009b\n<b>'
+    title = '=A("x"),\x1b[2J\u009b\n<b>'
     write_msd("song.h5", msd_song(1, title=title))
     chroma_files("[live]", 2)
     os.rename("[live]/1.npy", b"[live]/caf\xe9.npy")
