@@ -20,9 +20,8 @@ def write_stand_ins() -> None:
     for wave, mp3 in [("original", "song"), ("cover", "cover"), ("concert", "concert")]:
         output_of("ffmpeg", "-nostdin", "-i", f"{wave}.wav", f"{mp3}.mp3")
     shutil.copytree("music", "covers80")
-    Path("odd.txt").write_text("1/a\n1/b\n3/a\n3/b\n")
     rows = [f"{work},{work}/{version}\n" for work in range(4) for version in "ab"]
-    Path("covers80.csv").write_text("".join(["work_id,track_id\n", *rows]))
+    Path("covers.csv").write_text("".join(["work_id,track_id\n", *rows]))
 
     ids = ["TRAAAZF12903CCCF6B", *(f"TRA{number:015}" for number in range(1, 20))]
     Path("MillionSong/A").mkdir(parents=True)
@@ -52,7 +51,6 @@ def test_every_recipe_runs_and_prints_what_its_page_shows():
     np.save("embeddings.npy", vectors)
     np.save("distances.npy", np.linalg.norm(vectors[:, None] - vectors, axis=2))
     Path("ids.txt").write_text("\n".join(ids))
-    shutil.copy("covers80.csv", "covers.csv")
 
     outputs = []
     for language, text in blocks("docs/recipes.md"):
@@ -94,7 +92,8 @@ def test_the_manuals_links_and_the_files_of_its_tour_exist():
     ("pages", "product"),
     [
         (["README.md"], "report.html"),
-        (["docs/commands.md", "docs/evaluation.md"], "both/catalog.sqlite"),
+        (["docs/commands.md", "docs/evaluation.md"], "ftm.txt"),
+        (["docs/accuracy.md"], "kpl.safetensors"),
         (["docs/papers.md"], "msd/catalog.sqlite"),
         (["docs/cluster.md"], "msd/catalog.sqlite"),
     ],
@@ -104,7 +103,8 @@ def test_the_commands_run(pages, product, monkeypatch):
     monkeypatch.setenv("SLURM_ARRAY_TASK_ID", "0")
     for page in pages:
         for script in examples(page, "sh"):
-            if not script.startswith("tools/"):  # which is how this test was started
+            # The tools started this test, and the benchmarks need real data.
+            if not script.startswith(("tools/", "python bench/")):
                 output_of("bash", "-ec", script)
     assert Path(product).exists()
 
