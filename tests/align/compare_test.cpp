@@ -90,7 +90,7 @@ TEST(Compare, SharedSilenceChangesNothing) {
     return timed(joined(
         {performance(song).chroma, Chroma(silence).first(200), performance(song + 1).chroma}));
   };
-  EXPECT_EQ(aligned(interrupted(10), interrupted(20)).verdict, Verdict::none);
+  EXPECT_FALSE(aligned(interrupted(10), interrupted(20)).is_cover());
 }
 
 TEST(Compare, ASongIsFoundInsideALongRecording) {

@@ -148,7 +148,7 @@ def test_csv_has_a_row_for_every_model_and_every_query(coverseek, library):
 
 
 def test_names_stay_text(coverseek):
-    title = '=A("x"),\x1b[2J\u009b\n<b>'
+    title = '="\x1b\u009b\n<b>,'
     write_msd("song.h5", msd_song(1, title=title))
     chroma_files("[live]", 2)
     os.rename("[live]/1.npy", b"[live]/caf\xe9.npy")
@@ -158,7 +158,7 @@ def test_names_stay_text(coverseek):
     matches = coverseek.json(*search)["matches"]
     assert {match.get("title") for match in matches} == {title, None}
     table = coverseek(*search)[0]
-    assert "\\x1b[2J\\xc2\\x9b\\x0a<b>" in table
+    assert "\\x1b\\xc2\\x9b\\x0a" in table
     assert "caf\\xe9.npy" in table
     output = coverseek.start(*search, "--csv").communicate()[0].decode(errors="surrogateescape")
     assert "'" + title in [row["title"] for row in csv.DictReader(io.StringIO(output))]

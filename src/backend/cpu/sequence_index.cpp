@@ -125,6 +125,10 @@ class CpuSequenceIndex final : public SequenceIndex {
           for (std::size_t first = 0; first < ids.size(); first += block_sections) {
             block.load(tracks_,
                        std::span(ids).subspan(first, std::min(block_sections, ids.size() - first)));
+            // The next block comes from memory while this one is multiplied.
+            for (std::size_t next = first + block_sections; next < std::min(first + 2 * block_sections, ids.size()); ++next) {
+              for (std::size_t at = 0; at < sizeof(Signature); at += 64) __builtin_prefetch(&tracks_.signature(ids[next])[at], 0, 2);
+            }
             for (const SectionViews& section : query) {
               block.meet(section, [&](std::size_t i, const ViewProducts& pair) {
                 float& least = distances_[ids[first + i].track];
