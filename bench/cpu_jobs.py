@@ -157,7 +157,9 @@ def segments(settings: Settings) -> None:
         ]
         require(abs(json.loads(ranks.result)["map"] - np.mean(precisions)), 1e-4, "the scores")
         for job, ours in [("Top 10", top), ("Exact ranks", ranks)]:
-            report(f"{job} for all of {shape}, by `{reduction}`", ours, named("NumPy"), theirs, floor)
+            report(
+                f"{job} for all of {shape}, by `{reduction}`", ours, named("NumPy"), theirs, floor
+            )
 
 
 def train(settings: Settings) -> None:

@@ -61,8 +61,10 @@ class SquareSigns {
   [[nodiscard]] bool has_constant_diagonal() const {
     if (std::ranges::none_of(diagonal_, [](float value) { return std::isfinite(value); }))
       return true;
-    // The root of a rounding error is far larger than the error.
-    const double tolerance = 0.05 * std::sqrt(variance_);
+    const double spread = std::sqrt(variance_);
+    const bool is_one_hot = std::abs(mean_) < 2 * spread && diagonal_[0] > 10 * spread;
+    if (is_one_hot) return false;
+    const double tolerance = 0.05 * spread;  // the root of a rounding error is no small number
     const auto is_near = [&](double value) { return std::abs(value - diagonal_[0]) <= tolerance; };
     // One triangle may have been left blank, so the value has to be in both to count.
     const auto elsewhere = std::ranges::count_if(

@@ -100,6 +100,27 @@ def test_the_emulated_gpu_gives_the_cpus_answers(coverseek, with_gpu, source, re
     assert scores[1]["map"] == pytest.approx(scores[0]["map"], abs=0.1)
 
 
+def test_the_emulated_gpu_gives_the_cpus_answers_among_segments(coverseek, with_gpu):
+    gpu = with_gpu("libemulated_gpu.so")
+    random = np.random.default_rng(0)
+    np.save("mine.npy", random.integers(-1, 2, (60, 4)) * 1.0)
+    ids = random.integers(24, size=60)
+    np.savetxt("ids.txt", ids, "t%d")
+    rows = "".join(f"{track // 3},t{track}\n" for track in set(ids))
+    Path("covers.csv").write_text("work_id,track_id\n" + rows)
+    coverseek("add", "lib", "--vectors", "mine.npy", "--ids", "ids.txt")
+    models = [
+        f"--model=mine,metric={metric},reduce={reduction}"
+        for metric in ("euclidean", "cosine", "manhattan")
+        for reduction in ("min", "meanmin", "mean")
+    ]
+    search = ("search", "lib", "--all", "-k", 3, models[1])
+    for job in (search, ("eval", "lib", "--cliques", "covers.csv", *models)):
+        answers = gpu.lines(*job, "--device", "cuda")
+        assert {answer["device"] for answer in answers} == {"cuda"}
+        assert without_device(answers) == without_device(coverseek.lines(*job))
+
+
 # Each is just large enough for one thread to want the GPU.
 JOBS = {
     "search": ("search", "lib", "--all", "--only", "covers.csv", "--rerank", 199, "-k", 3),

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from samples import vectors
-from test_devices import with_gpu, without_device  # noqa: F401
 
 METRICS = ("euclidean", "cosine", "manhattan")
 REDUCTIONS = ("min", "meanmin", "mean")
@@ -96,23 +95,10 @@ def test_search_and_eval_equal_a_brute_force(coverseek, metric, reduction):
     assert (scores["model"], scores["metric"]) == (model[1], metric)
 
     triplets = list(zip(ids, ids[1:], ids[2:], strict=False))
-    Path("triplets.txt").write_text("".join(" ".join(three) + "\n" for three in triplets))
+    Path("triplets.txt").write_text("".join(f"%{a}\n{a}\n{b}\n{c}\n" for a, b, c in triplets))
     right = np.mean([table[a][b] < table[a][c] for a, b, c in triplets])
     scores = coverseek.json("eval", "lib", "--triplets", "triplets.txt", *model)
     assert scores["accuracy"] == pytest.approx(right, abs=1e-12)
-
-
-def test_the_emulated_gpu_gives_the_cpus_answers(coverseek, with_gpu):  # noqa: F811
-    gpu = with_gpu("libemulated_gpu.so")
-    tracks = tracks_with_ties(24)
-    add_tracks(coverseek, tracks)
-    write_groups("covers.csv", np.reshape(sorted(tracks), (-1, 3)))
-    models = [f"--model=mine,metric={m},reduce={r}" for m in METRICS for r in REDUCTIONS]
-    search = ("search", "lib", "--all", "-k", 3, models[1])
-    for job in (search, ("eval", "lib", "--cliques", "covers.csv", *models)):
-        answers = gpu.lines(*job, "--device", "cuda")
-        assert {answer["device"] for answer in answers} == {"cuda"}
-        assert without_device(answers) == without_device(coverseek.lines(*job))
 
 
 def test_settings_have_defaults_and_are_checked(coverseek):
@@ -131,7 +117,9 @@ def test_settings_have_defaults_and_are_checked(coverseek):
         ("cosine", "SETTING=VALUE"),
         ("rerank=1,rerank=2", "set twice"),
     ]:
-        assert cause in coverseek.error("search", "lib", "--all", f"--model=mine,{settings}", status=2)
+        assert cause in coverseek.error(
+            "search", "lib", "--all", f"--model=mine,{settings}", status=2
+        )
 
 
 def test_the_nearest_candidates_are_aligned(coverseek):
@@ -140,7 +128,9 @@ def test_the_nearest_candidates_are_aligned(coverseek):
     add(coverseek, np.random.default_rng(0).normal(size=(len(ids), 3, 8)), ids)
 
     def matches(model):
-        return coverseek.json("search", "lib", "--id", ids[0], "-k", 11, "--model", model)["matches"]
+        return coverseek.json("search", "lib", "--id", ids[0], "-k", 11, "--model", model)[
+            "matches"
+        ]
 
     plain, reranked = matches("mine,reduce=meanmin"), matches("mine,reduce=meanmin,rerank=4")
     distances = [{m["id"]: m["distance"] for m in found[:4]} for found in (plain, reranked)]
@@ -160,7 +150,9 @@ def test_padded_arrays_and_repeated_ids_give_the_same_tracks(coverseek, layout):
         said = add(coverseek, array.swapaxes(0, 1).reshape(9, 2), [*tracks] * 3)
         assert "the 9 ids name 3 tracks" in said
     else:
-        array = array.astype("f2" if layout == "float16" else "f8", "F" if layout == "Fortran" else "C")
+        array = array.astype(
+            "f2" if layout == "float16" else "f8", "F" if layout == "Fortran" else "C"
+        )
         assert ("3 segments" in add(coverseek, array, tracks)) == (layout == "zeros")
     assert stored(coverseek) == tracks
     again = ("add", "lib", "--vectors", "vectors.npy", "--ids", "vectors.ids.txt", "--name", "mine")
@@ -281,7 +273,7 @@ def test_a_matrix_of_distances_is_told_from_embeddings(coverseek):
         Path("ids.txt").write_text("".join(f"{kind} {i}\n" for i in range(len(matrix))))
         process = coverseek.start("add", "lib", "--vectors", "mine.npy", "--ids", "ids.txt")
         said = process.communicate()[1].decode()
-        assert process.returncode == 1 and "eval --distances" in said, kind
+        assert (process.returncode, "eval --distances" in said) == (1, True), kind
     assert not Path("lib").exists()
     for kind, matrix in embeddings().items():
         add(coverseek, matrix, range(len(matrix)), kind)
