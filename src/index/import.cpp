@@ -66,7 +66,7 @@ std::vector<bool> find_padding(const VectorArray& array, const Runtime& runtime)
   };
   std::vector<bool> nans = rows_of([](float value) { return std::isnan(value); });
   const std::size_t segments = array.segments.value_or(1);
-  if (segments == 1 || std::find(nans.begin(), nans.end(), true) != nans.end()) return nans;
+  if (segments == 1 || std::ranges::count(nans, true) > 0) return nans;
 
   // A zero vector before another vector of its track is no padding, so then none is.
   std::vector<bool> zeros = rows_of([](float value) { return value == 0; });
@@ -74,7 +74,7 @@ std::vector<bool> find_padding(const VectorArray& array, const Runtime& runtime)
     if (row % segments > 0 && zeros[row - 1] && !zeros[row]) return nans;
   }
   for (std::size_t row = 0; row < array.rows; row += segments) zeros[row] = false;
-  if (const auto count = std::count(zeros.begin(), zeros.end(), true); count > 0) {
+  if (const auto count = std::ranges::count(zeros, true); count > 0) {
     runtime.notice(fmt::format(
         "{} segments at the ends of tracks are all zeros, and are left out as padding; to keep "
         "them, give a matrix and repeat the ids",

@@ -5,7 +5,6 @@
 #include <atomic>
 #include <mutex>
 #include <numeric>
-#include <optional>
 #include <unordered_map>
 
 #include "backend/cpu/backend.hpp"
@@ -141,7 +140,7 @@ class CpuSegmentIndex final : public VectorIndex {
     segments_seen_ += query_segments;
     if (quantized_ || metric_ == Metric::manhattan || segments_seen_ < segments_to_quantize) return;
     centre_ = filter_centre(tracks_, metric_);
-    quantized_.emplace(tracks_, metric_, centre_, &backend_.workers);
+    quantized_ = std::make_unique<QuantizedTracks>(tracks_, metric_, centre_, &backend_.workers);
   }
 
   /// The query that each track is, or `no_query`. Empty unless every query is one of the tracks.
@@ -235,7 +234,7 @@ class CpuSegmentIndex final : public VectorIndex {
   const CpuBackend& backend_;
   std::size_t segments_seen_ = 0;
   std::vector<float> centre_;
-  std::optional<QuantizedTracks> quantized_;
+  std::unique_ptr<QuantizedTracks> quantized_;
 };
 
 }  // namespace
