@@ -37,8 +37,6 @@ class TrackVectors {
   [[nodiscard]] MatrixView<const float> segments_of(Key key) const {
     return contains(keys_, key) ? rows().track(position(keys_, key)) : MatrixView<const float>();
   }
-  /// The first vector, or null.
-  [[nodiscard]] const float* of(Key key) const { return segments_of(key).data(); }
 
  private:
   TrackData data_;

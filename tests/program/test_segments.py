@@ -94,6 +94,11 @@ def test_search_and_eval_equal_a_brute_force(coverseek, metric, reduction):
     assert scores["map"] == pytest.approx(np.mean(precisions), abs=1e-12)
     assert (scores["model"], scores["metric"]) == (model[1], metric)
 
+    Path("queries.txt").write_text("\n".join(ids[:12]))
+    apart = ("--queries", "queries.txt", "--references", "only.txt", "--distances-out", "d.npy")
+    coverseek("eval", "lib", "--cliques", "covers.csv", *apart, *model)
+    assert np.load("d.npy")[:10].tolist() == [[table[a][b] for b in ids[10:]] for a in ids[:10]]
+
     triplets = list(zip(ids, ids[1:], ids[2:], strict=False))
     Path("triplets.txt").write_text("".join(f"%{a}\n{a}\n{b}\n{c}\n" for a, b, c in triplets))
     right = np.mean([table[a][b] < table[a][c] for a, b, c in triplets])

@@ -170,6 +170,18 @@ def test_large_arrays_are_not_copied_by_numpy() -> None:
     assert np.array_equal(stored[1], vectors)
 
 
+def test_a_track_may_have_several_vectors() -> None:
+    catalog = Catalog("lib", create=True)
+    catalog.add_vectors("mine", ["a", "b"], [[[1], [14], [np.nan]], [[0], [10], [20]]])
+    ids, stored = catalog.vectors("mine")
+    assert (ids, stored.ravel().tolist()) == (list("aabbb"), [1, 14, 0, 10, 20])
+    for reduction, distance in [("min", 1), ("meanmin", 2.5), ("mean", 53 / 6)]:
+        answer = next(iter(Searcher(catalog, f"mine,reduce={reduction}").search_all(1)))
+        assert list(answer.distances) == pytest.approx([distance])
+    with pytest.raises(coverseek.Error, match="segments"):
+        catalog.add_vectors("mine", ["a"], [1.0])
+
+
 def test_names_need_not_be_utf8() -> None:
     name = os.fsdecode(b"caf\xe9.npy")
     np.save(name, chroma(1))
