@@ -13,6 +13,18 @@ using Bins = Eigen::Matrix<double, pitch_classes, 1>;
 /// Of 200 copies at 0.8 to 1.35 times the speed, 197 reach this correlation. The likest two
 /// performances in covers80, of one band in the studio and on stage, reach 0.67.
 constexpr double least_correlation = 0.72;
+/// Two people who write down one song agree on most notes, and reach up to about 0.95.
+constexpr double least_correlation_of_scores = 0.97;
+
+/// Whether the chroma is of notes rather than of sound, as a MIDI file's is. Then the pitches that
+/// are not played are exactly equal, which they are in under 6% of a recording's beats.
+bool is_score(Chroma beats) {
+  const auto has_tie = [](const Beat& beat) {
+    const auto [least, most] = std::ranges::minmax(beat);
+    return least < most && std::ranges::count(beat, least) > 1;
+  };
+  return 10 * std::ranges::count_if(beats, has_tie) > std::ssize(beats);
+}
 
 double median(std::vector<double> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
@@ -24,18 +36,22 @@ double median(std::vector<double> values) {
 class Integral {
  public:
   /// `edges` has when each beat starts, and when the last one ends.
-  Integral(Chroma beats, std::vector<double> edges, unsigned key) : edges_(std::move(edges)), sums_{Bins::Zero()} {
+  Integral(Chroma beats, std::vector<double> edges, unsigned key)
+      : edges_(std::move(edges)), sums_{Bins::Zero()} {
     for (std::size_t n = 0; n < beats.size(); ++n) {
       const Contrast beat = contrast(beats[n].data());
       Bins sum = sums_.back();
       for (std::size_t p = 0; p < pitch_classes; ++p)
-        sum[static_cast<Eigen::Index>(p)] += beat.bins[(p + key) % pitch_classes] * (edges_[n + 1] - edges_[n]);
+        sum[static_cast<Eigen::Index>(p)] +=
+            beat.bins[(p + key) % pitch_classes] * (edges_[n + 1] - edges_[n]);
       sums_.push_back(sum);
     }
   }
 
   /// How the `length` after a moment differs from that before it.
-  [[nodiscard]] Bins change(double time, double length) const { return at(time + length) - 2 * at(time) + at(time - length); }
+  [[nodiscard]] Bins change(double time, double length) const {
+    return at(time + length) - 2 * at(time) + at(time - length);
+  }
 
  private:
   [[nodiscard]] Bins at(double time) const {
@@ -59,7 +75,9 @@ std::array<std::vector<double>, 2> edges_of(TimedChroma a, TimedChroma b, const 
     for (std::size_t n = 0; n + 1 < path.size(); ++n) {
       const auto [from, to] = std::pair(path[n], path[n + 1]);
       for (std::size_t beat = from[1]; beat < to[1]; ++beat)
-        edges[1].push_back(std::lerp(from[0], to[0], static_cast<double>(beat - from[1]) / static_cast<double>(to[1] - from[1])));
+        edges[1].push_back(
+            std::lerp(from[0], to[0],
+                      static_cast<double>(beat - from[1]) / static_cast<double>(to[1] - from[1])));
     }
     edges[1].push_back(edges[0].back());
     return edges;
@@ -74,7 +92,8 @@ std::array<std::vector<double>, 2> edges_of(TimedChroma a, TimedChroma b, const 
   const double rate = median(rates);
   for (const auto [i, j] : path) offsets.push_back(a.seconds(i) - rate * b.seconds(j));
   const double offset = median(offsets);
-  for (std::size_t beat = path.front()[1]; beat <= path.back()[1]; ++beat) edges[1].push_back(offset + rate * b.seconds(beat));
+  for (std::size_t beat = path.front()[1]; beat <= path.back()[1]; ++beat)
+    edges[1].push_back(offset + rate * b.seconds(beat));
   return edges;
 }
 
@@ -89,6 +108,9 @@ bool is_same_recording(TimedChroma a, TimedChroma b, const Path& path, unsigned 
   const std::size_t beats = std::min(edges_a.size(), edges_b.size()) - 1;
   const double beat = (edges_a.back() - edges_a.front()) / static_cast<double>(beats);
 
+  const double least =
+      is_score(a.chroma) && is_score(b.chroma) ? least_correlation_of_scores : least_correlation;
+
   // One tracker may have taken the other's off-beats, so shifts of up to half a beat are tried.
   for (const double shift : {0.0, 0.25, -0.25, 0.5, -0.5}) {
     double product = 0, square_a = 0, square_b = 0;
@@ -99,7 +121,7 @@ bool is_same_recording(TimedChroma a, TimedChroma b, const Path& path, unsigned 
       square_a += x.squaredNorm();
       square_b += y.squaredNorm();
     }
-    if (product > least_correlation * std::sqrt(square_a * square_b)) return true;
+    if (product > least * std::sqrt(square_a * square_b)) return true;
   }
   return false;
 }

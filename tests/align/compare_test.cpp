@@ -93,6 +93,18 @@ TEST(Compare, SharedSilenceChangesNothing) {
   EXPECT_FALSE(aligned(interrupted(10), interrupted(20)).is_cover());
 }
 
+TEST(Compare, TwoScoresThatShareMostNotesAreNoCopies) {
+  const std::vector<Beat> chords = through_composed(300, 1);
+  const auto arranged = [&](std::uint64_t arranger) {
+    Random random(arranger);
+    std::vector<Beat> beats = chords;
+    for (Beat& beat : beats) beat[random.below(12)] |= 20000;
+    return timed(beats);
+  };
+  EXPECT_EQ(aligned(arranged(2), arranged(3)).verdict, Verdict::cover);
+  EXPECT_EQ(aligned(arranged(2), arranged(2)).verdict, Verdict::copy);
+}
+
 TEST(Compare, ASongIsFoundInsideALongRecording) {
   const Track song = timed(through_composed(300, 1));
   const Track set =
