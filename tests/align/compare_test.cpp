@@ -19,6 +19,15 @@ std::vector<Beat> through_composed(std::size_t beats, std::uint64_t seed) {
   return chroma;
 }
 
+/// With a little noise, as sound has and a score has not.
+std::vector<Beat> recorded(std::vector<Beat> chroma) {
+  Random random(0);
+  for (Beat& beat : chroma) {
+    for (std::uint16_t& bin : beat) bin |= random.below(512);
+  }
+  return chroma;
+}
+
 TEST(Compare, AnExcerptIsPlacedInAnyKeyAndAtAnySpeed) {
   const Track song = timed(through_composed(500, 1));
   check_property(25, [&] {
@@ -115,8 +124,8 @@ TEST(Compare, ASongIsFoundInsideALongRecording) {
 }
 
 TEST(Compare, ALongRecordingMatchesItsCopyFromEndToEnd) {
-  const Track whole = timed(
-      joined({through_composed(12'000, 1), std::vector<Beat>(150), through_composed(9'450, 2)}));
+  const Track whole = timed(joined({recorded(through_composed(12'000, 1)), std::vector<Beat>(150),
+                                    recorded(through_composed(9'450, 2))}));
   for (const Track& other : {whole, timed(at_half_tempo(whole.chroma), 1)}) {
     const Alignment found = aligned(whole, other);
     EXPECT_EQ(found.verdict, Verdict::copy);
