@@ -18,7 +18,7 @@ using Frames = Eigen::Matrix<float, pitches, Eigen::Dynamic>;
 using Frame = Eigen::Matrix<float, pitches, 1>;
 using Square = Eigen::Matrix<float, pitches, pitches>;
 
-/// About three minutes. Consecutive sections overlap by at least half.
+/// About three minutes.
 constexpr std::size_t section_beats = 384;
 /// A section is featureless if the mean squared distance of its beats from their mean is below
 /// this. In music it is about 0.5.
@@ -122,15 +122,19 @@ void measure_repetition(const std::vector<Harmony>& beats, SectionHeader& header
 
 }  // namespace
 
+std::vector<Chroma> overlapping_parts(Chroma chroma, std::size_t beats) {
+  const std::size_t last = chroma.size() - beats;
+  const std::size_t hops = divide_up(last, beats / 2);
+  std::vector<Chroma> parts;
+  for (std::size_t hop = 0; hop <= hops; ++hop)
+    parts.push_back(chroma.subspan(hop * last / hops, beats));
+  return parts;
+}
+
 std::vector<Chroma> sections(Chroma chroma) {
   chroma = without_silence(chroma);
   if (chroma.size() <= longest_sequence) return {chroma};
-  const std::size_t last = chroma.size() - section_beats;
-  const std::size_t hops = divide_up(last, section_beats / 2);
-  std::vector<Chroma> found;
-  for (std::size_t hop = 0; hop <= hops; ++hop)
-    found.push_back(chroma.subspan(hop * last / hops, section_beats));
-  return found;
+  return overlapping_parts(chroma, section_beats);
 }
 
 std::vector<Harmony> record_of(Chroma section, bool to_score) {

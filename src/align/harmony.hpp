@@ -13,6 +13,10 @@ namespace coverseek {
 /// A section with fewer sounding beats than this cannot be aligned.
 inline constexpr std::size_t fewest_beats = 2 * run_beats;
 
+/// Evenly spaced parts of `beats` beats, from the start of `chroma` to its end. Each overlaps the
+/// next by at least half. `chroma` is longer than one part.
+std::vector<Chroma> overlapping_parts(Chroma chroma, std::size_t beats);
+
 /// A track without its silent ends, as one section. If that is longer than `longest_sequence`, it
 /// is cut into overlapping sections of equal length.
 std::vector<Chroma> sections(Chroma chroma);

@@ -53,10 +53,9 @@ class Ranker {
                                       const Runtime& runtime, KeptData earlier = {});
   virtual ~Ranker() = default;
 
-  /// How many candidates make the head.
+  [[nodiscard]] const System& system() const { return system_; }
+  /// How many candidates make the head: the system's `rerank`, or all if there are fewer.
   [[nodiscard]] std::size_t depth() const { return depth_; }
-  /// The same, if there were candidates enough.
-  [[nodiscard]] std::size_t asked_depth() const { return system_.settings().rerank; }
 
   /// Picks the device for a job of this many queries, and returns how many to give at a time.
   virtual std::size_t begin(std::size_t queries, bool have_chroma) = 0;

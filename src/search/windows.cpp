@@ -10,26 +10,28 @@ namespace coverseek {
 namespace {
 
 struct Window {
-  Span span;
-  /// As many windows of its kind come in six minutes. Each is another try at a match by chance.
+  Chroma beats;
+  /// Each window is another try at a match by chance, so a match is judged as if among this many
+  /// times the candidates. It is how many windows of this length six minutes of music have, or 1
+  /// for a whole stretch between pauses.
   std::size_t tries;
 };
 
 /// Short windows find an excerpt in a mix. Long ones, and whole songs between pauses, find covers,
-/// which take more beats to prove.
-std::vector<Window> windows_of(TimedChroma recording) {
+/// which take more beats to prove. None has fewer than `least_beats`, which the model needs.
+std::vector<Window> windows_of(TimedChroma recording, std::size_t least_beats) {
   constexpr std::size_t short_beats = 96, long_beats = 320;
+  constexpr std::size_t six_minutes = 720;  // in beats
   std::vector<Window> windows;
-  for (const Span music : between_pauses(recording)) {
-    if (music.size() >= fewest_beats && music.size() <= longest_sequence)
+  for (const Span span : between_pauses(recording)) {
+    const Chroma music = recording.chroma.subspan(span.first, span.size());
+    if (music.size() >= std::max(fewest_beats, least_beats) && music.size() <= longest_sequence)
       windows.push_back({music, 1});
-    for (const std::size_t beats : {long_beats, short_beats}) {
+    for (const std::size_t usual : {long_beats, short_beats}) {
+      const std::size_t beats = std::max(usual, least_beats);
       if (music.size() <= beats) continue;
-      const std::size_t last = music.size() - beats, hops = divide_up(last, beats / 2);
-      for (std::size_t hop = 0; hop <= hops; ++hop) {
-        const std::size_t first = music.first + hop * last / hops;
-        windows.push_back({{first, first + beats}, 1440 / beats});
-      }
+      for (const Chroma part : overlapping_parts(music, beats))
+        windows.push_back({part, 2 * six_minutes / beats});
     }
   }
   return windows;
@@ -47,17 +49,16 @@ bool is_worth_naming(const Aligned& match, std::size_t candidates) {
 /// The places where candidates are likely played.
 std::vector<Hit> hits_in(TimedChroma recording, Key self, Ranker& ranker, const Store& store,
                          const Runtime& runtime) {
-  const std::vector<Window> windows = windows_of(recording);
+  const System& system = ranker.system();
+  const std::vector<Window> windows = windows_of(recording, system.model().recipe().least_beats());
   const std::size_t depth =
-      std::min(ranker.depth(), std::max<std::size_t>(ranker.asked_depth() / 5, 1000));
+      std::min(ranker.depth(), std::max<std::size_t>(system.settings().rerank / 5, 1000));
   std::vector<Hit> hits;
   for_each_batch(
       windows, std::min<std::size_t>(ranker.begin(windows.size(), true), 32), runtime, "scanning",
       [&](auto some) {
         std::vector<Query> queries;
-        for (const Window& window : some)
-          queries.push_back(
-              {self, {recording.chroma.subspan(window.span.first, window.span.size()), {}}});
+        for (const Window& window : some) queries.push_back({self, {window.beats, {}}});
         struct Hopeful {
           Aligned match;
           std::size_t window;

@@ -7,8 +7,8 @@
 
 namespace coverseek {
 
-/// What plays when in the recording, of the ranker's candidates but for `self`. Each window aligns
-/// a fifth as many tracks as a search would, if that is over 1,000.
+/// What plays when in the recording, of the ranker's candidates but for `self`. The ranker's system
+/// is a model. Each window aligns a fifth of its `rerank`, but is not cut to fewer than 1,000.
 std::vector<Segment> segments_of(TimedChroma recording, Key self, Ranker& ranker,
                                  const Store& store, const Runtime& runtime);
 

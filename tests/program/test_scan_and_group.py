@@ -61,6 +61,19 @@ def test_a_scan_goes_on_past_a_bad_recording(coverseek, mix):
     assert r"\x1b\xff.npy" in errors
 
 
+@pytest.mark.parametrize("model", ["ftm", "ftm,window=130"])
+def test_a_scan_makes_no_query_that_is_too_short_for_the_model(coverseek, mix, model):
+    songs = np.load("mix.npy")
+    np.save("show.npy", np.concatenate([songs[300:330], np.zeros((20, 12)), songs, songs]))
+    options = ("--model", model, "--rerank", 4)
+    for command, key in [("scan", "segments"), ("search", "matches")]:
+        found = coverseek.json(command, "lib", "show.npy", *options)[key]
+        assert {Path(row["id"]).name for row in found if row.get("verdict") == "copy"} == {
+            "3.npy",
+            "5.npy",
+        }
+
+
 def test_only_narrows_a_scan_and_a_grouping(coverseek, mix):
     Path("some.txt").write_text("in/5\nin/6\n")
     found = coverseek.json("scan", "lib", "mix.npy", "--only", "some.txt")
