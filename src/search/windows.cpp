@@ -46,6 +46,16 @@ bool is_worth_naming(const Aligned& match, std::size_t candidates) {
          score_of(match.best, 1, 1) >= std::max(std::log10(static_cast<double>(candidates)), 2.5);
 }
 
+/// A hit of this track that spans all of `window`, if the track is long and there is one. Tracing
+/// such a match again from each of its windows would take time in the square of its length.
+const Hit* long_hit_around(std::span<const Hit> hits, std::uint32_t track, Span window) {
+  const auto found = std::ranges::find_if(hits, [&](const Hit& hit) {
+    return hit.track == track && hit.track_beats > longest_sequence && hit.alignment.is_cover() &&
+           hit.alignment.a.first_beat <= window.first && hit.alignment.a.end_beat >= window.end;
+  });
+  return found == hits.end() ? nullptr : &*found;
+}
+
 /// The places where candidates are likely played.
 std::vector<Hit> hits_in(TimedChroma recording, Key self, Ranker& ranker, const Store& store,
                          const Runtime& runtime) {
@@ -83,7 +93,14 @@ std::vector<Hit> hits_in(TimedChroma recording, Key self, Ranker& ranker, const 
         std::vector<std::optional<Hit>> found(hopeful.size());
         runtime.context().workers().for_each(found.size(), [&](std::size_t i, std::size_t) {
           const auto& [match, window, tries, leads] = hopeful[i];
-          const Chroma beats = queries[window].track.chroma;
+          const Chroma beats = some[window].beats;
+          const std::size_t first = beats.data() - recording.chroma.data();
+          if (const Hit* known = long_hit_around(hits, match.row, {first, first + beats.size()})) {
+            Hit& again = found[i].emplace(*known);
+            again.alignment.score = score_of(match.best, 1, sections(tracks.chroma[i]).size());
+            again.distance = match.distance;
+            return;
+          }
           Alignment alignment =
               explain(recording, {tracks.chroma[i], tracks.times[i]}, match.best, tries, beats)
                   .alignment;
