@@ -147,14 +147,14 @@ void add_played(const std::vector<Segment>& segments, Wanted wanted, Answer& ans
     return match.alignment && match.alignment->is_cover();
   };
   std::vector<Match>& matches = answer.matches;
+  std::ranges::stable_partition(matches, passes);
   for (const auto& [stretch, played] : segments) {
     if (!played || (wanted.covers_only && !passes(*played))) continue;
     const auto known = std::ranges::find(matches, played->id, &Match::id);
     if (known != matches.end() && passes(*known)) continue;
     if (known != matches.end()) matches.erase(known);
-    matches.push_back(*played);
+    matches.insert(std::ranges::find_if_not(matches, passes), *played);
   }
-  std::ranges::stable_partition(matches, passes);
   if (matches.size() <= wanted.k) return;
   answer.more_covers = answer.more_covers || passes(matches[wanted.k]);
   matches.resize(wanted.k);

@@ -12,7 +12,8 @@ namespace coverseek {
 std::vector<Segment> segments_of(TimedChroma recording, Key self, Ranker& ranker,
                                  const Store& store, const Runtime& runtime);
 
-/// Puts the tracks that play in these segments among an answer's covers, in front of all that fail.
+/// Adds the tracks that play in these segments to an answer. They come after its covers and copies,
+/// and in front of its other matches.
 void add_played(const std::vector<Segment>& segments, Wanted wanted, Answer& answer);
 
 }  // namespace coverseek

@@ -1,3 +1,4 @@
+#include "search/windows.hpp"
 #include "support/fixtures.hpp"
 #include "support/songs.hpp"
 
@@ -77,6 +78,20 @@ TEST_F(Scanning, SilenceHasNoRowsAndAScanNeedsToAlign) {
   pause();
   EXPECT_TRUE(scanned().segments.empty());
   EXPECT_THAT([&] { scanned(System().with({.rerank = 0})); }, fails_with("rerank is 0"));
+}
+
+TEST(LongQuery, WhatPlaysInItRanksAheadOfOtherTracksThatFail) {
+  const auto match = [](const char* id, Verdict verdict) {
+    return Match{.id = id, .alignment = Alignment{.verdict = verdict}};
+  };
+  Answer answer{.matches = {match("known", Verdict::none), match("cover", Verdict::cover),
+                            match("chance", Verdict::none), match("last", Verdict::none)}};
+  add_played({{{}, match("known", Verdict::possible)}, {{}, match("copy", Verdict::copy)}}, 4,
+             answer);
+  Names ids;
+  for (const Match& own : answer.matches) ids.push_back(own.id);
+  EXPECT_THAT(ids, ElementsAre("cover", "copy", "known", "chance"));
+  EXPECT_FALSE(answer.more_covers);
 }
 
 }  // namespace
