@@ -102,6 +102,10 @@ class Searcher {
   void search_tracks(std::span<const Track> tracks, Wanted wanted, const AnswerSink& sink);
   /// Vectors of the model's own kind. The queries are named by their rows, from 0.
   void search_vectors(MatrixView<const float> vectors, Wanted wanted, const AnswerSink& sink);
+  /// The same where each query has `segments` consecutive rows, padded as for `import_segments`.
+  /// Only an imported set takes more than one.
+  void search_segments(MatrixView<const float> vectors, std::size_t segments, Wanted wanted,
+                       const AnswerSink& sink);
 
  private:
   class State;

@@ -13,6 +13,14 @@ namespace coverseek {
 /// A matrix of float16, float32 or float64 from an .npy file, as float32.
 Matrix<float> read_vectors(const std::filesystem::path& path);
 
+struct SegmentVectors {
+  Matrix<float> vectors;
+  std::size_t segments = 1;  ///< how many consecutive rows each track has
+};
+
+/// The same for a matrix, or for an array of tracks × segments × dimensions.
+SegmentVectors read_segments(const std::filesystem::path& path);
+
 /// Keeps row i of `vectors` as a vector of track `ids[i]` under the model `name`. A track whose id
 /// is repeated has several, one for each of its segments. They replace all that it had. An id that
 /// names no track becomes one, without chroma.

@@ -53,36 +53,6 @@ void check_shape(const VectorArray& array, std::size_t ids) {
        *array.segments);
 }
 
-/// Whether each row of the array only fills up a track that has fewer segments than others.
-std::vector<bool> find_padding(const VectorArray& array, const Runtime& runtime) {
-  const auto rows_of = [&](auto is_filler) {
-    std::vector<bool> found(array.rows);
-    for (std::size_t row = 0; row < array.rows; ++row) {
-      std::size_t column = 0;
-      while (column < array.columns && is_filler(array.value(row, column))) ++column;
-      found[row] = column == array.columns;
-    }
-    return found;
-  };
-  std::vector<bool> nans = rows_of([](float value) { return std::isnan(value); });
-  const std::size_t segments = array.segments.value_or(1);
-  if (segments == 1 || std::ranges::count(nans, true) > 0) return nans;
-
-  // A zero vector before another vector of its track is no padding, so then none is.
-  std::vector<bool> zeros = rows_of([](float value) { return value == 0; });
-  for (std::size_t row = 1; row < array.rows; ++row) {
-    if (row % segments > 0 && zeros[row - 1] && !zeros[row]) return nans;
-  }
-  for (std::size_t row = 0; row < array.rows; row += segments) zeros[row] = false;
-  if (const auto count = std::ranges::count(zeros, true); count > 0) {
-    runtime.notice(fmt::format(
-        "{} segments at the ends of tracks are all zeros, and are left out as padding; to keep "
-        "them, give a matrix and repeat the ids",
-        count));
-  }
-  return zeros;
-}
-
 struct ImportedTrack {
   std::string_view id;
   Key key;                        ///< 0 for a new track
@@ -221,22 +191,28 @@ AddReport import_array(const Catalog& catalog, const std::string& name, const Na
 AddReport import_matrix(const Catalog& catalog, const std::string& name, const Names& ids,
                         MatrixView<const float> vectors, std::optional<std::size_t> segments,
                         const Runtime& runtime) {
-  const VectorArray array([vectors](auto row, auto column) { return vectors[row][column]; },
-                          vectors.rows(), vectors.columns(), segments);
+  const VectorArray array(vectors, segments);
   check_shape(array, ids.size());
   return import_array(catalog, name, ids, array, runtime);
+}
+
+SegmentVectors read_array(const std::filesystem::path& path, bool may_have_segments) {
+  return about(path, [&] {
+    const MappedFile file(path);
+    const NpyMatrix array(file.bytes(), may_have_segments);
+    check_dimensions(array.columns());
+    return SegmentVectors{copy_of<float>(array, array.rows(), array.columns()),
+                          array.shape().size() == 3 ? array.shape()[1] : 1};
+  });
 }
 
 }  // namespace
 
 Matrix<float> read_vectors(const std::filesystem::path& path) {
-  return about(path, [&] {
-    const MappedFile file(path);
-    const NpyMatrix array(file.bytes());
-    check_dimensions(array.columns());
-    return copy_of<float>(array, array.rows(), array.columns());
-  });
+  return read_array(path, false).vectors;
 }
+
+SegmentVectors read_segments(const std::filesystem::path& path) { return read_array(path, true); }
 
 AddReport import_vectors(const Catalog& catalog, const std::string& name, const Names& ids,
                          MatrixView<const float> vectors, const Runtime& runtime) {

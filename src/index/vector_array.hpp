@@ -3,10 +3,14 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <vector>
+
+#include "coverseek/matrix.hpp"
+#include "coverseek/runtime.hpp"
 
 namespace coverseek {
 
-/// The array that a user imports, in memory or in a file, as a matrix of float32.
+/// A user's vectors, to import or to search for, in memory or in a file, as a matrix of float32.
 struct VectorArray {
   /// `at(row, column)` gives a value. What it refers to must outlive the array.
   VectorArray(auto at, std::size_t row_count, std::size_t column_count,
@@ -18,13 +22,20 @@ struct VectorArray {
         read([at](std::size_t row, std::span<float> to) {
           for (std::size_t i = 0; i < to.size(); ++i) to[i] = float(at(row, i));
         }) {}
+  VectorArray(MatrixView<const float> matrix, std::optional<std::size_t> segment_count)
+      : VectorArray([matrix](std::size_t row, std::size_t column) { return matrix[row][column]; },
+                    matrix.rows(), matrix.columns(), segment_count) {}
 
   std::size_t rows;
   std::size_t columns;
-  /// The rows for each id, if the array is tracks × segments × dimensions.
+  /// The rows for each track, if the array is tracks × segments × dimensions.
   std::optional<std::size_t> segments;
   std::function<float(std::size_t, std::size_t)> value;
   std::function<void(std::size_t, std::span<float>)> read;  ///< a whole row
 };
+
+/// Whether each row of the array only fills up a track that has fewer segments than others, by the
+/// rules of `import_vectors` and `import_segments`.
+std::vector<bool> find_padding(const VectorArray& array, const Runtime& runtime);
 
 }  // namespace coverseek

@@ -1,7 +1,11 @@
+#include <numeric>
+
 #include "base/fail.hpp"
 #include "catalog/sources.hpp"
+#include "coverseek/limits.hpp"
 #include "coverseek/search.hpp"
 #include "index/track_vectors.hpp"
+#include "index/vector_array.hpp"
 #include "input/discovery.hpp"
 #include "input/reader_pool.hpp"
 #include "search/named.hpp"
@@ -130,22 +134,27 @@ class Searcher::State {
     progress.reach(tracks.size());
   }
 
-  void search_vectors(MatrixView<const float> vectors, Wanted wanted, const AnswerSink& sink) {
-    if (vectors.columns() != system_.dimensions()) {
-      fail("the queries have {} dimensions, and the vectors of '{}' have {}", vectors.columns(),
-           system_.name(), system_.dimensions());
-    }
-    std::size_t row = 0;
+  void search_segments(MatrixView<const float> vectors, std::size_t segments, Wanted wanted,
+                       const AnswerSink& sink) {
+    check_shape(vectors, segments);
+    const std::vector<bool> padding = find_padding({vectors, segments}, runtime_);
+    std::vector<std::size_t> numbers(vectors.rows() / segments);
+    std::iota(numbers.begin(), numbers.end(), 0);
     for_each_batch(
-        row_pointers(vectors), begin(vectors.rows(), wanted, false), runtime_, "searching",
-        [&](auto some) {
+        numbers, begin(numbers.size(), wanted, false), runtime_, "searching", [&](auto some) {
+          std::vector<std::vector<float>> unpadded;
           std::vector<Query> queries;
           std::vector<Answer> answers;
-          for (const float* vector : some) {
-            queries.push_back({.vector = vector});
-            answers.push_back({std::to_string(row++), is_finite({vector, vectors.columns()})
-                                                          ? ""
-                                                          : "is not finite in float32"});
+          for (const std::size_t number : some) {
+            std::vector<float>& own = unpadded.emplace_back();
+            for (std::size_t row = number * segments; row < (number + 1) * segments; ++row) {
+              if (!padding[row]) own.insert(own.end(), vectors[row].begin(), vectors[row].end());
+            }
+            queries.push_back(
+                {.vector = own.data(),
+                 .segments = static_cast<std::uint32_t>(own.size() / vectors.columns())});
+            answers.push_back({std::to_string(number),
+                               own.empty() || !is_finite(own) ? "is not finite in float32" : ""});
           }
           answer(queries, std::move(answers), wanted, sink);
         });
@@ -196,6 +205,21 @@ class Searcher::State {
     const std::size_t matches = std::clamp<std::size_t>(
         std::min(places(wanted, have_chroma), keys_.size()), 1, most_matches);
     return std::min(ranker().begin(queries, have_chroma), most_matches / matches);
+  }
+
+  void check_shape(MatrixView<const float> vectors, std::size_t segments) const {
+    if (vectors.columns() != system_.dimensions()) {
+      fail("the queries have {} dimensions, and the vectors of '{}' have {}", vectors.columns(),
+           system_.name(), system_.dimensions());
+    }
+    if (segments == 0 || segments > limits::segments)
+      fail("the queries have {} segments, and the limit is 1 to {}", segments, limits::segments);
+    if (vectors.rows() % segments != 0)
+      fail("{} vectors do not make queries of {} segments", vectors.rows(), segments);
+    if (segments > 1 && !system_.is_imported()) {
+      fail("the queries have {} segments, but '{}' is no imported set, so it takes one vector each",
+           segments, system_.name());
+    }
   }
 
   void require_alignment(bool have_chroma) const {
@@ -377,7 +401,12 @@ void Searcher::search_tracks(std::span<const Track> tracks, Wanted wanted, const
 
 void Searcher::search_vectors(MatrixView<const float> vectors, Wanted wanted,
                               const AnswerSink& sink) {
-  current().search_vectors(vectors, wanted, sink);
+  search_segments(vectors, 1, wanted, sink);
+}
+
+void Searcher::search_segments(MatrixView<const float> vectors, std::size_t segments, Wanted wanted,
+                               const AnswerSink& sink) {
+  current().search_segments(vectors, segments, wanted, sink);
 }
 
 }  // namespace coverseek

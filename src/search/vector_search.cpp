@@ -19,8 +19,8 @@ VectorSearch::VectorSearch(const Store& store, const System& system, Candidates&
       metric_(system.settings().metric),
       reduction_(system.reduction()),
       segments_(has_segments() ? segment_starts(vectors.rows()).back() : size()),
-      index_(runtime, [this](Backend& device) {
-        if (!has_segments()) return device.index(vectors.rows(), metric_);
+      index_(runtime, [this](Backend& device) { return device.index(vectors.rows(), metric_); }),
+      segment_index_(runtime, [this](Backend& device) {
         check_all_finite();  // afterwards it could not be told, as the least distance hides a NaN
         return device.segment_index(vectors.rows(), metric_, reduction_);
       }) {}
@@ -46,7 +46,8 @@ void VectorSearch::check_all_finite() const {
 
 double VectorSearch::distance(const Query& query, std::uint32_t row) const {
   const Rows rows = vectors.rows();
-  if (!has_segments()) return exact_distance(metric_, query.vector, rows[row], rows.dimensions);
+  if (!has_segments() && query.segments == 1)
+    return exact_distance(metric_, query.vector, rows[row], rows.dimensions);
   return track_distance(metric_, reduction_, {query.vector, query.segments, rows.dimensions},
                         rows.track(row));
 }
@@ -56,8 +57,10 @@ auto VectorSearch::ask(auto method, std::span<const Query> queries, const auto&.
   std::ranges::transform(queries, pointers.begin(), &Query::vector);
   std::vector<std::uint32_t> counts(queries.size());
   std::ranges::transform(queries, counts.begin(), &Query::segments);
-  if (!has_segments()) counts.clear();
-  return index_(method, Rows{pointers, vectors.rows().dimensions, counts}, arguments...);
+  const std::size_t dimensions = vectors.rows().dimensions;
+  if (has_segments() || std::ranges::any_of(counts, [](auto count) { return count > 1; }))
+    return segment_index_(method, Rows{pointers, dimensions, counts}, arguments...);
+  return index_(method, Rows{pointers, dimensions}, arguments...);
 }
 
 std::vector<std::vector<Neighbour>> VectorSearch::nearest(std::span<const Query> queries,

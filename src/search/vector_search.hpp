@@ -50,6 +50,7 @@ class VectorSearch {
   Reduction reduction_;
   std::size_t segments_;  // of all the candidates
   OnDevice<VectorIndex> index_;
+  OnDevice<VectorIndex> segment_index_;  // for when a track or a query has several vectors
   std::vector<std::uint32_t> id_order_;  // each row's place by id; empty until a large tie needs it
 };
 

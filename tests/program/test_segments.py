@@ -106,6 +106,30 @@ def test_search_and_eval_equal_a_brute_force(coverseek, metric, reduction):
     assert scores["accuracy"] == pytest.approx(right, abs=1e-12)
 
 
+@pytest.mark.parametrize("reduction", REDUCTIONS)
+@pytest.mark.parametrize("most_segments", [1, 4])
+def test_queries_from_a_file_may_have_segments(coverseek, most_segments, reduction):
+    tracks = {name: own[:most_segments] for name, own in tracks_with_ties(30).items()}
+    add_tracks(coverseek, tracks)
+    queries = np.random.default_rng(1).integers(-2, 3, (12, 3, 4)) * 1.0
+    queries[1, 2] = queries[2, 0] = queries[3, 1:] = queries[10] = queries[11, 0, 0] = np.nan
+    np.save("queries.npy", queries)
+    search = ("search", "lib", "--vectors", "queries.npy", "--model", f"mine,reduce={reduction}")
+    answers = coverseek.lines(*search, "-k", 5, status=3)
+    assert [answer["query"] for answer in answers if "error" in answer] == ["10", "11"]
+    for padded, answer in zip(queries[:10], answers, strict=False):
+        query = padded[~np.isnan(padded[:, 0])]
+        nearest = sorted((distance(query, b, "euclidean", reduction), t) for t, b in tracks.items())
+        assert [(m["distance"], m["id"]) for m in answer["matches"]] == nearest[:5]
+
+
+def test_queries_with_segments_need_an_imported_set(coverseek):
+    coverseek("synth", "lib", "--tracks", 3)
+    for segments, cause in [(2, "no imported set"), (0, "the limit is 1 to 4096")]:
+        np.save("queries.npy", np.ones((2, segments, 384)))
+        assert cause in coverseek.error("search", "lib", "--vectors", "queries.npy")
+
+
 def test_settings_have_defaults_and_are_checked(coverseek):
     add_tracks(coverseek, tracks_with_ties(12))
 

@@ -178,8 +178,8 @@ ExitStatus run_search(const Arguments& arguments, const Runtime& runtime) {
   const Catalog catalog = Catalog::open(arguments.catalog);
   check_report(arguments);
   const System system = chosen_system(arguments.model, arguments, catalog);
-  const Matrix<float> vectors =
-      arguments.vectors ? read_vectors(*arguments.vectors) : Matrix<float>();
+  const auto [vectors, segments] =
+      arguments.vectors ? read_segments(*arguments.vectors) : SegmentVectors();
   const Names listed = arguments.queries ? read_names(*arguments.queries, runtime) : Names();
   Searcher searcher(catalog, system, only_list(arguments, runtime), runtime);
 
@@ -195,7 +195,7 @@ ExitStatus run_search(const Arguments& arguments, const Runtime& runtime) {
   if (!arguments.inputs.empty()) {
     searcher.search_files({arguments.inputs.begin(), arguments.inputs.end()}, wanted, sink);
   }
-  if (arguments.vectors) searcher.search_vectors(vectors, wanted, sink);
+  if (arguments.vectors) searcher.search_segments(vectors, segments, wanted, sink);
   if (arguments.all) searcher.search_all(wanted, sink);
   const ExitStatus status = printer.finish();
   if (arguments.report) write_report(catalog, reported, *arguments.report, runtime);

@@ -11,13 +11,18 @@ template <class T, class... Layout>
 struct Input : nb::ndarray<nb::numpy, const T, nb::device::cpu, Layout...> {
   using Array = nb::ndarray<nb::numpy, const T, nb::device::cpu, Layout...>;
 };
-using Vectors = Input<float, nb::ndim<2>, nb::c_contig>;
+/// Tracks × dimensions, or tracks × segments × dimensions.
+using Vectors = Input<float, nb::c_contig>;
 
 template <class T>
 using Output = nb::ndarray<nb::numpy, T>;
 
+inline std::size_t segments_in(const Vectors& array) {
+  return array.ndim() == 3 ? array.shape(1) : 1;
+}
+/// A row for each segment of each track.
 inline MatrixView<const float> view_of(const Vectors& array) {
-  return {array.data(), array.shape(0), array.shape(1)};
+  return {array.data(), array.shape(0) * segments_in(array), array.shape(array.ndim() - 1)};
 }
 
 /// Hands the memory of `values` over to NumPy.

@@ -57,8 +57,10 @@ class SharedSearcher {
     });
   }
   Answers vectors(const Vectors& vectors, std::size_t k) {
+    if (vectors.ndim() < 2 || vectors.ndim() > 3)
+      throw UsageError("vectors are queries × dimensions, or queries × segments × dimensions");
     return gather(k, [&](const auto& sink, const Runtime& runtime) {
-      searcher(runtime).search_vectors(view_of(vectors), k, sink);
+      searcher(runtime).search_segments(view_of(vectors), segments_in(vectors), k, sink);
     });
   }
 
@@ -176,7 +178,7 @@ With `covers_only`, a search gives just the likely covers and copies, which take
       .def("search_all", &SharedSearcher::all, "k"_a = 10, nb::kw_only(), "covers_only"_a = false,
            "An answer for every candidate, in the order of their ids.")
       .def("search_vectors", &SharedSearcher::vectors, "vectors"_a, "k"_a = 10,
-           "An answer for each row, by distance alone.");
+           "An answer for each row, or each matrix of segments, by distance alone.");
   show_by(type, {"catalog", "model"});
 }
 
