@@ -84,7 +84,6 @@ void CatalogIndex::fill(std::vector<Bytes>& table, const DataSet& set, const Der
   refresh(table, set);
 }
 
-/// A search verifies no checksum, but damage must not make it read out of bounds.
 void CatalogIndex::check_sizes() const {
   for (std::size_t row = 0; row < records_.size(); ++row) {
     const std::size_t sections = tracks().sections(row);

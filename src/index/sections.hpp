@@ -24,6 +24,9 @@ class CatalogIndex {
   void ensure(const Keys& some, bool to_align);
 
   [[nodiscard]] TrackSections tracks() const { return {signatures_, records_}; }
+  /// Throws if damage would make an index of the `tracks` read out of bounds, as a search verifies
+  /// no checksum. `rank` and `align` call this themselves.
+  void check_sizes() const;
 
   /// Stores the records that the tracks lack, if the catalog can be written to. Returns whether they
   /// all have theirs now. Only the first call does any work.
@@ -39,7 +42,6 @@ class CatalogIndex {
   void refresh(std::vector<Bytes>& table, const DataSet& set);
   [[nodiscard]] Keys missing_from(const std::vector<Bytes>& table, const Keys& some) const;
   void fill(std::vector<Bytes>& table, const DataSet& set, const Derivation& derivation, const Keys& some);
-  void check_sizes() const;
 
   const Store& store_;
   Model network_;

@@ -82,6 +82,7 @@ class Grouper {
     KeptData data;
     CatalogIndex stored(store_, model_, ascending_, data, runtime_);
     stored.ensure(ascending_, true);
+    stored.check_sizes();
     const std::vector<Bytes> signatures = picked(stored.tracks().signatures, rows_),
                              records = picked(stored.tracks().records, rows_);
     const TrackSections tracks{signatures, records};

@@ -83,6 +83,16 @@ def test_only_narrows_a_scan_and_a_grouping(coverseek, mix):
     assert coverseek("group", "lib")[0] == "No covers or copies found among 8 tracks.\n"
 
 
+def test_harmonies_of_the_wrong_size_are_refused_with_the_remedy(coverseek, mix):
+    (rows,) = (p for p in Path("lib/shards").glob("*.rows.npy") if np.load(p).shape[1] == 12)
+    counts = np.load(str(rows).replace("rows", "keys"), mmap_mode="r+")[:, 1]
+    counts[:2] = 10, counts[:2].sum() - 10
+    for command in ("group lib", "scan lib mix.npy", "search lib mix.npy"):
+        assert "--model harmonies" in coverseek.error(*command.split())
+    coverseek("remove", "lib", "--model", "harmonies")
+    coverseek("group", "lib")
+
+
 @pytest.fixture
 def works(coverseek):
     """A song with a copy and a cover, and an MSD song twice, among others."""
