@@ -13,6 +13,7 @@ namespace {
 /// Whether the match is a short passage that two longer tracks merely share, such as a jingle.
 bool is_shared_passage(TimedChroma a, TimedChroma b, const Alignment& found) {
   constexpr double usual_beat = 0.45;  // in seconds, for chroma without times
+  // A passage is shorter than this, in seconds. A song's opening or closing theme may be longer.
   constexpr double anywhere = 28, at_an_end = 45;
   const auto is_passage = [](TimedChroma track, const Stretch& part) {
     const Chroma music = without_silence(track.chroma);
@@ -29,7 +30,8 @@ Verdict verdict_for(TimedChroma a, TimedChroma b, const Comparison& comparison, 
   if (found.score < least_possible_score(candidates)) return Verdict::none;
   if (is_shared_passage(a, b, found)) return Verdict::possible;
   const bool passes = found.score >= least_cover_score(candidates);
-  // That every small change agrees is proof too, which is all that a short clip can give.
+  // A short clip cannot reach a cover's score. It still counts as a copy if nearly all of it
+  // matches, and agrees in every small change.
   const bool is_whole = 4 * (found.a.end_beat - found.a.first_beat) >= 3 * a.chroma.size() ||
                         4 * (found.b.end_beat - found.b.first_beat) >= 3 * b.chroma.size();
   if ((passes || is_whole) && is_same_recording(a, b, comparison.path, found.transpose)) return Verdict::copy;
@@ -46,9 +48,11 @@ Comparison explain(TimedChroma a, TimedChroma b, Outcome best, std::size_t candi
   if (best == Outcome()) return {};
   const Hypothesis hypothesis = best.hypothesis();
   const std::vector<Chroma> parts_a = sections(window.empty() ? a.chroma : window), parts_b = sections(b.chroma);
-  if (hypothesis.section_a >= parts_a.size() || hypothesis.section_b >= parts_b.size()) return {};  // by damage
+  // Only a damaged catalog has more sections stored than the chroma gives.
+  if (hypothesis.section_a >= parts_a.size() || hypothesis.section_b >= parts_b.size()) return {};
   const double score = score_of(best, parts_a.size(), parts_b.size());
-  // Past some 600 beats, the total of a copy may reach its limit before the sections end.
+  // The match may go on past a window or a section. It may also go on past the best cell, as a
+  // copy of over some 600 beats reaches the largest H that 16 bits hold.
   const bool may_go_on = !window.empty() || std::max(a.chroma.size(), b.chroma.size()) > longest_sequence ||
                          (score > 20 && parts_a[0].size() > 600);
   Comparison comparison{.path = trace_path(a.chroma, parts_a[hypothesis.section_a], b.chroma, parts_b[hypothesis.section_b],

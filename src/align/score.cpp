@@ -7,7 +7,8 @@ namespace coverseek {
 
 double score_of(Outcome best, std::size_t sections_a, std::size_t sections_b) {
   if (best == Outcome()) return 0;
-  // Among unrelated real tracks, each unit of strength past this is ten times as rare.
+  // Most pairs of unrelated real tracks reach about this strength. Each unit more is ten times as
+  // rare.
   constexpr double common = 1.337;
   const double rarity =
       best.strength() - common - std::log10(static_cast<double>(sections_a * sections_b));
@@ -23,7 +24,7 @@ double least_cover_score(std::size_t candidates) {
 }
 
 double least_possible_score(std::size_t candidates) {
-  // One in five, or one pair in 30.
+  // By chance, about one query in five then meets such a track. For a single pair, it is one in 30.
   return std::max(0.7 + std::log10(static_cast<double>(candidates + 1)), 1.5);
 }
 

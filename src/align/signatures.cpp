@@ -9,8 +9,8 @@
 namespace coverseek {
 namespace {
 
-/// What the network hears for each section. A track that loses only a little silence is heard
-/// whole, so that its vector gives its signature too.
+/// The network's input for each section. If trimming silence takes at most a tenth of a track, that
+/// is the untrimmed track, so that one pass gives both its vector and its signature.
 std::vector<Chroma> heard_sections(Chroma track) {
   std::vector<Chroma> parts = sections(track);
   if (parts.size() == 1 && 10 * parts[0].size() >= 9 * track.size()) parts[0] = track;
@@ -22,7 +22,7 @@ std::vector<Chroma> heard_sections(Chroma track) {
 Signature signature_of(std::span<const float> vector) {
   // What is the same in every key tells more of a track's sound than of its song.
   constexpr float mean_taken_off = 0.3F;
-  // Of 100,000 values in a unit vector, about one is then too large for 8 bits.
+  // A signature's L2 norm. Only about one value in 100,000 then has to be clipped to 8 bits.
   constexpr float length = 400;
   using Parts = Eigen::Matrix<float, key_dimensions, pitch_classes>;
   const auto given = Parts::Map(vector.data());

@@ -30,7 +30,8 @@ void Backgrounds::measure(std::span<const std::uint32_t> works) {
   if (known.empty()) return;
   const auto median = known.begin() + static_cast<std::ptrdiff_t>(known.size() / 2);
   std::ranges::nth_element(known, median);
-  // Where most songs have many versions, those are in the backgrounds until they are joined.
+  // Where most songs have many versions, those raise the median until they are joined into works.
+  // So it is held to what chance alone gives among this many tracks.
   const double most_by_chance = 1.5 * std::log10(static_cast<double>(best_.size())) - 7;
   typical_ = std::max<double>(std::min<double>(*median, most_by_chance), least_level);
 }

@@ -20,7 +20,7 @@ namespace {
 /// The score from which a pair can back up a link.
 constexpr double least_support = 3;
 
-/// The evidence from which it is a link, and from which it is past doubt.
+/// The `Backgrounds::evidence` from which a pair is a link, and from which it is past doubt.
 constexpr double least_link = 3.6, least_certain = 7.6;
 
 struct Scored : Encounter {
@@ -75,8 +75,8 @@ class Grouper {
   }
 
  private:
-  /// Each track is a query among the tracks after it, so no pair is aligned twice. It aligns the
-  /// same share of those that the first track does of all.
+  /// Each track is a query among the tracks after it, so no pair is aligned twice. The first track
+  /// aligns `depth_` of them, and the others fewer, in proportion to how many come after them.
   std::vector<Scored> align_all(std::size_t& aligned) {
     constexpr std::size_t kept = 64;  // of each query's best
     KeptData data;

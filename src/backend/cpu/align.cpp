@@ -173,7 +173,7 @@ void LaidOut::assign(Sequence beats, unsigned halves, bool as_columns) {
 }
 
 std::int16_t Aligner::operator()(const LaidOut& a, Sequence beats, const AlignmentJob& job) {
-  // Each row takes a while to start, so a clip goes down the side of the table.
+  // Each row has a fixed cost, so the table is transposed if `a` is by far the shorter.
   const bool turns = 3 * a.size() < beats.size() >> job.b % 2;
   Candidate& b = latest_[job.b % 2];
   if (b.beats != beats.data() || (turns && !b.has_columns)) {

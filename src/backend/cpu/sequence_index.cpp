@@ -115,7 +115,7 @@ class CpuSequenceIndex final : public SequenceIndex {
     constexpr std::size_t task_tracks = 96 * tile_rows;
     constexpr std::size_t block_sections = 2 * tile_rows;
     distances_.assign(tracks_.size(), INFINITY);
-    // A task takes about as long for any query, but for the tracks' own lengths.
+    // A query with more sections gets fewer tracks in a task, so that the task takes no longer.
     const std::size_t task = std::max(task_tracks / query.size(), block_sections);
     workers_.for_each(
         divide_up(tracks_.size() - from, task), [&](std::size_t index, std::size_t worker) {

@@ -6,8 +6,8 @@ set_source_files_properties(${COVERSEEK_CUDA_KERNELS} PROPERTIES SKIP_UNITY_BUIL
 # Linters read these files through the emulated build in tests/cuda.
 set_target_properties(coverseek_cuda PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
-# Without fused multiply-adds, `exact_distance` has the bits that it has on the CPU. The quicker
-# square root is for float32 alone, which no distance uses.
+# Without fused multiply-adds, distances and scores have the bits that they have on the CPU. The
+# quicker square root is for float32 alone, so what must have those bits takes its roots in float64.
 target_compile_options(coverseek_cuda PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-prec-sqrt=false;-Werror=cross-execution-space-call>")
 
