@@ -48,6 +48,8 @@ class Distances {
   /// file that still has the lists that were written beside it.
   static Distances read(const std::filesystem::path& path, const MatrixNames& names = {},
                         const Runtime& runtime = Runtime());
+  /// Whether, with these `ids`, `read` still needs `queries` or `references` to name the tracks.
+  static bool needs_lists(const std::filesystem::path& path, const std::optional<Names>& ids);
 
   /// The same values, taken as similarities: larger is nearer.
   [[nodiscard]] Distances as_similarities() const;

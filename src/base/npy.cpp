@@ -41,6 +41,8 @@ std::vector<std::size_t> parse_shape(std::string_view text) {
 
 }  // namespace
 
+bool is_npy(Bytes file) { return text_in(file).starts_with(magic); }
+
 Npy Npy::parse(Bytes file) {
   if (file.size() < 12 || !text_in(file).starts_with(magic)) fail("is not a NumPy .npy file");
   const std::size_t length_bytes = file[6] == std::byte{1} ? 2 : 4;

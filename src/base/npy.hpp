@@ -18,6 +18,9 @@ struct Npy {
   static Npy parse(Bytes file);
 };
 
+/// Whether a file starts as an .npy file does.
+bool is_npy(Bytes file);
+
 /// What stands before the data of an array in C order. Its length is a multiple of 64.
 std::string npy_header(std::string_view type, std::span<const std::size_t> shape);
 

@@ -57,8 +57,7 @@ std::optional<MappedFile> old_content(const fs::path& path) {
 bool has_rows_for(const fs::path& path, std::string_view ids, OutputKind kind = OutputKind::vectors,
                   std::size_t axis = 0) {
   const auto matrix = old_content(path);
-  return matrix && text_in(matrix->bytes()).starts_with("\x93NUMPY") &&
-         written_as(matrix->bytes()) == kind &&
+  return matrix && is_npy(matrix->bytes()) && written_as(matrix->bytes()) == kind &&
          std::cmp_equal(Npy::parse(matrix->bytes()).shape[axis], std::ranges::count(ids, '\n'));
 }
 

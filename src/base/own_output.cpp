@@ -56,7 +56,7 @@ std::optional<OutputKind> written_as(Bytes content) try {
   const auto head_has = [&](std::string_view mark) {
     return text.substr(0, 1 << 14).find(mark) != text.npos;
   };
-  if (text.starts_with("\x93NUMPY")) return array_kind(content);
+  if (is_npy(content)) return array_kind(content);
   if (text.starts_with(cliques_header) && are_own_rows(text.substr(cliques_header.size()))) {
     return OutputKind::cliques;
   }

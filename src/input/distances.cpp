@@ -62,12 +62,17 @@ Gather gather_of(std::string_view type) {
   fail("holds values of type '{}', not float16, float32, float64 or integers", type);
 }
 
+/// Whether `ids` name both the rows and the columns.
+bool is_square_of(const std::optional<Names>& ids, const ArrayView& array) {
+  return ids && array.shape == std::array{ids->size(), ids->size()};
+}
+
 class ArrayRows final : public DistanceRows {
  public:
   ArrayRows(ArrayView array, const MatrixNames& names)
       : array_(std::move(array)), gather_(gather_of(array_.type)) {
     const auto [rows, columns] = array_.shape;
-    const bool is_square = names.ids && names.ids->size() == rows && rows == columns;
+    const bool is_square = is_square_of(names.ids, array_);
     const auto& down = is_square || !names.queries ? names.ids : names.queries;
     const auto& across = is_square || !names.references ? names.ids : names.references;
     if (!down || !across) {
@@ -114,6 +119,14 @@ ArrayView npy_view(const std::shared_ptr<const MappedFile>& file) {
   return view;
 }
 
+/// Whether coverseek wrote this .npy file, and the lists of its rows and columns are still there.
+bool has_own_lists(const std::filesystem::path& path, Bytes content) {
+  std::error_code ignored;
+  return written_as(content) == OutputKind::distances &&
+         std::ranges::all_of(axis_files_of(path),
+                             [&](const auto& list) { return exists(list, ignored); });
+}
+
 template <class Value>
 ArrayView row_major(MatrixView<const Value> matrix) {
   ArrayView view;
@@ -137,16 +150,22 @@ Distances::Distances(std::string name, ArrayView values, const MatrixNames& name
 Distances Distances::read(const std::filesystem::path& path, const MatrixNames& names,
                           const Runtime& runtime) {
   const auto file = about(path, [&] { return std::make_shared<const MappedFile>(path); });
-  if (!text_in(file->bytes()).starts_with("\x93NUMPY"))
-    return {path, about(path, [&] { return read_mirex(file); })};
+  if (!is_npy(file->bytes())) return {path, about(path, [&] { return read_mirex(file); })};
 
   const auto [rows, columns] = axis_files_of(path);
-  std::error_code ignored;
-  const bool has_own_lists = !names.ids && written_as(file->bytes()) == OutputKind::distances &&
-                             exists(rows, ignored) && exists(columns, ignored);
   const MatrixNames axes =
-      has_own_lists ? MatrixNames{{}, read_ids(rows, runtime), read_ids(columns, runtime)} : names;
+      !names.ids && has_own_lists(path, file->bytes())
+          ? MatrixNames{{}, read_ids(rows, runtime), read_ids(columns, runtime)}
+          : names;
   return {path, about(path, [&] { return std::make_shared<ArrayRows>(npy_view(file), axes); })};
+}
+
+bool Distances::needs_lists(const std::filesystem::path& path, const std::optional<Names>& ids) {
+  return about(path, [&] {
+    const auto file = std::make_shared<const MappedFile>(path);
+    if (!is_npy(file->bytes())) return false;
+    return ids ? !is_square_of(ids, npy_view(file)) : !has_own_lists(path, file->bytes());
+  });
 }
 
 Distances Distances::as_similarities() const {

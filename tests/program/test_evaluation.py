@@ -319,3 +319,17 @@ def test_the_lists_of_data_sets_fit_the_names_in_use(coverseek, naming):
     expected = coverseek.json(*job, *save_works())
     save_list("ids.txt", [naming.format(*pair) for pair in pairs] + IDS[30:])
     assert coverseek.json(*job, "--cliques", "list") == expected
+
+
+def test_any_list_chooses_among_the_tracks_of_a_square_matrix(coverseek):
+    np.save("square.npy", np.random.default_rng(0).random((6, 6)))
+    save_list("ids.txt", [f"{work}-{version}" for work in (7, 8, 9) for version in (0, 1)])
+    save_list("all", [f"{work}\t{version}" for work in (7, 8, 9) for version in (0, 1)])
+    save_list("shs100k", ["7\t0", "7\t1", "8\t0", "8\t1"])
+    Path("some.json").write_text('["7-0", "7-1", "8-0", "8-1"]')
+    given = "--distances", "square.npy", "--ids", "ids.txt", "--cliques", "all"
+    coverseek("eval", *given, "--distances-out", "own.npy")
+    for matrix in (given, ("--distances", "own.npy", "--cliques", "all")):
+        for chosen in ("shs100k", "some.json"):
+            record = coverseek.json("eval", *matrix, "--queries", chosen, "--references", chosen)
+            assert (record["queries"], record["candidates"]) == (4, 4)

@@ -93,23 +93,28 @@ ExitStatus run_eval(const Arguments& arguments, const Runtime& runtime) {
   if (!arguments.catalog.empty()) catalog = Catalog::open(arguments.catalog);
   check_eval_outputs(arguments);
 
-  // Where --queries and --references may name an array's rows and columns, every line counts.
-  const bool has_array = std::ranges::any_of(arguments.scored, [](const auto& scored) {
-    return scored.is_matrix && std::filesystem::path(scored.text).extension() == ".npy";
-  });
   ListReader lists = list_reader(catalog, {}, runtime);
-  const auto read = [&](const std::optional<std::string>& path, bool is_axis) {
-    return path ? std::optional(is_axis ? lists.ids(*path) : lists.names(*path)) : std::nullopt;
+  const auto read = [&](const std::optional<std::string>& path, auto as) {
+    return path ? std::optional((lists.*as)(*path)) : std::nullopt;
   };
-  const MatrixNames names{read(arguments.ids_file, true), read(arguments.queries, has_array),
-                          read(arguments.references, has_array)};
+  // If --queries and --references name a matrix's rows and columns, every line of them counts.
+  // Otherwise they choose among the tracks, so they are read once the tracks' names are known.
+  MatrixNames names{.ids = read(arguments.ids_file, &ListReader::ids)};
+  const bool name_axes = std::ranges::any_of(arguments.scored, [&](const auto& scored) {
+    return scored.is_matrix && Distances::needs_lists(scored.text, names.ids);
+  });
+  if (name_axes) {
+    names.queries = read(arguments.queries, &ListReader::ids);
+    names.references = read(arguments.references, &ListReader::ids);
+  }
   const std::vector<Contender> contenders = chosen_contenders(arguments, catalog, names, runtime);
   lists = list_reader(catalog, contenders, runtime);
 
-  EvalOptions options{.only = read(arguments.only, false),
-                      .queries = names.queries,
-                      .references = names.references,
-                      .distances_out = arguments.distances_out};
+  EvalOptions options{
+      .only = read(arguments.only, &ListReader::names),
+      .queries = name_axes ? names.queries : read(arguments.queries, &ListReader::names),
+      .references = name_axes ? names.references : read(arguments.references, &ListReader::names),
+      .distances_out = arguments.distances_out};
   if (!arguments.report) options.explained = 0;
   if (arguments.duplicates) options.duplicates = lists.cliques(*arguments.duplicates);
   if (arguments.triplets) {
