@@ -7,6 +7,7 @@
 #include "base/npy.hpp"
 #include "base/output_file.hpp"
 #include "base/own_output.hpp"
+#include "coverseek/text.hpp"
 #include "input/mirex.hpp"
 
 namespace coverseek {
@@ -33,7 +34,10 @@ struct OutputAxis {
     }
   }
 
-  [[nodiscard]] std::string lines() const { return fmt::format("{}\n", fmt::join(ids, "\n")); }
+  /// As a list, which has to be UTF-8.
+  [[nodiscard]] std::string lines() const {
+    return valid_utf8(fmt::format("{}\n", fmt::join(ids, "\n")));
+  }
 
   RowList places;  ///< of each among the keys
   Names ids;

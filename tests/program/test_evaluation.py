@@ -3,6 +3,7 @@
 import csv
 import html
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -333,3 +334,14 @@ def test_any_list_chooses_among_the_tracks_of_a_square_matrix(coverseek):
         for chosen in ("shs100k", "some.json"):
             record = coverseek.json("eval", *matrix, "--queries", chosen, "--references", chosen)
             assert (record["queries"], record["candidates"]) == (4, 4)
+
+
+@pytest.mark.parametrize("output", ["out.npy", "out.txt"])
+def test_a_written_matrix_is_read_although_a_path_is_not_utf8(coverseek, output):
+    for folder in ("one", "two"):
+        chroma_files(f"in/{folder}", 2, beats=120, seed=len(folder) + ord(folder[0]))
+    Path("in/two").rename(os.fsdecode(b"in/caf\xe9"))
+    coverseek("add", "lib", "in")
+    works = "--cliques-from-folders"
+    written = coverseek.json("eval", "lib", works, "--model", "ftm", "--distances-out", output)
+    assert coverseek.json("eval", works, "--distances", output)["map"] == written["map"]
