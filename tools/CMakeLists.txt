@@ -12,6 +12,7 @@ add_executable(coverseek-program
   program/main.cpp
   program/model_commands.cpp
   program/output.cpp
+  program/output_checks.cpp
   program/papers_command.cpp
   program/scan_command.cpp
   program/search_command.cpp

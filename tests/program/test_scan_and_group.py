@@ -133,6 +133,6 @@ def test_a_users_file_is_refused_before_the_job(coverseek, mix, command):
 
 def test_the_list_and_the_page_need_a_file_each(coverseek, mix):
     errors = coverseek.error("group", "lib", "--cliques-out", "x", "--report", "./x", status=2)
-    assert "cannot take both" in errors
+    assert "is named for two outputs" in errors
     output = coverseek("group", "lib", "--cliques-out", "/dev/stdout", "--report", "x")[0]
     assert output.startswith("work_id,track_id\n")

@@ -41,10 +41,11 @@ System chosen_system(const std::optional<std::string>& text, const Arguments& ar
 
 /// Throws before the work if `path` cannot be written, or would overwrite one of `inputs`.
 void check_output(const std::string& path, OutputKind kind, const std::vector<std::string>& inputs);
-/// The files that a search, a scan, a grouping or an evaluation is given to read.
-std::vector<std::string> files_read(const Arguments& arguments);
-/// `check_output` for `--report`, if it is given.
-void check_report(const Arguments& arguments);
+/// The second of those checks alone.
+void check_not_an_input(const std::string& path, const std::vector<std::string>& inputs);
+/// `check_output` for each file that a search, a scan, a grouping or an evaluation is to write. No
+/// two of them may be the same.
+void check_results(const Arguments& arguments);
 
 /// `device` is the one that has just trained it, if any.
 void print_model(const Model& model, const std::string& path, Format format,

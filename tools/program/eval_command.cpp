@@ -33,20 +33,6 @@ void check_eval_usage(const Arguments& arguments) {
     throw UsageError("--distances-out takes one model at a time");
 }
 
-void check_eval_outputs(const Arguments& arguments) {
-  std::vector<std::filesystem::path> outputs;
-  for (const auto& [path, kind] : {std::pair{arguments.report, OutputKind::report},
-                                   {arguments.per_query, OutputKind::per_query},
-                                   {arguments.distances_out, OutputKind::distances}}) {
-    if (!path) continue;
-    check_output(*path, kind, files_read(arguments));
-    const std::filesystem::path whole = std::filesystem::absolute(*path).lexically_normal();
-    if (std::ranges::count(outputs, whole) > 0)
-      throw UsageError(fmt::format("{}: is named for two outputs", *path));
-    outputs.push_back(whole);
-  }
-}
-
 std::vector<Contender> chosen_contenders(const Arguments& arguments,
                                          const std::optional<Catalog>& catalog,
                                          const MatrixNames& names, const Runtime& runtime) {
@@ -91,7 +77,7 @@ ExitStatus run_eval(const Arguments& arguments, const Runtime& runtime) {
   check_eval_usage(arguments);
   std::optional<Catalog> catalog;
   if (!arguments.catalog.empty()) catalog = Catalog::open(arguments.catalog);
-  check_eval_outputs(arguments);
+  check_results(arguments);
 
   ListReader lists = list_reader(catalog, {}, runtime);
   const auto read = [&](const std::optional<std::string>& path, auto as) {

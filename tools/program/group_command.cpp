@@ -62,25 +62,11 @@ std::string grouping_table(const Grouping& grouping) {
   return (grouping.works.empty() ? "" : table.text()) + summary_text(grouping) + '\n';
 }
 
-void check_group_outputs(const Arguments& arguments) {
-  const auto& cliques = arguments.output;
-  const auto& report = arguments.report;
-  if (cliques) check_output(*cliques, OutputKind::cliques, files_read(arguments));
-  check_report(arguments);
-  const auto place = [](const std::string& path) {
-    std::error_code error;  // as for a pipe
-    const auto resolved = weakly_canonical(std::filesystem::absolute(path), error);
-    return error ? path : resolved.string();
-  };
-  if (cliques && report && place(*cliques) == place(*report))
-    throw UsageError(fmt::format("{}: cannot take both --cliques-out and --report", *report));
-}
-
 }  // namespace
 
 ExitStatus run_group(const Arguments& arguments, const Runtime& runtime) {
   const Catalog catalog = Catalog::open(arguments.catalog);
-  check_group_outputs(arguments);
+  check_results(arguments);
   const System system = chosen_system(arguments.model, arguments, catalog);
   GroupOptions options{only_list(arguments, runtime)};
   if (arguments.rerank) options.rerank = system.settings().rerank;

@@ -7,38 +7,6 @@
 
 namespace coverseek::program {
 
-namespace {
-
-void check_not_an_input(const std::string& path, const std::vector<std::string>& inputs) {
-  std::error_code ignored;
-  for (const std::string& input : inputs) {
-    if (std::filesystem::equivalent(path, input, ignored))
-      throw UsageError(fmt::format("{}: is an input, so it cannot be the output", path));
-  }
-}
-
-}  // namespace
-
-void check_output(const std::string& path, OutputKind kind,
-                  const std::vector<std::string>& inputs) {
-  check_not_an_input(path, inputs);
-  coverseek::check_output(path, kind);
-}
-
-std::vector<std::string> files_read(const Arguments& arguments) {
-  std::vector<std::string> files = arguments.inputs;
-  for (const Arguments::Scored& scored : arguments.scored) files.push_back(scored.text);
-  for (const auto& file :
-       {arguments.model, arguments.cliques, arguments.duplicates, arguments.only, arguments.queries,
-        arguments.references, arguments.ids_file, arguments.vectors})
-    files.push_back(file.value_or(""));
-  return files;
-}
-
-void check_report(const Arguments& arguments) {
-  if (arguments.report) check_output(*arguments.report, OutputKind::report, files_read(arguments));
-}
-
 System chosen_system(const std::optional<std::string>& text, const Arguments& arguments,
                      const Catalog& catalog) {
   if (text == "") throw UsageError("--model is empty");

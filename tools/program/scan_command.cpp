@@ -78,7 +78,7 @@ std::string set_list_table(const SetList& list, const System& system) {
 
 ExitStatus run_scan(const Arguments& arguments, const Runtime& runtime) {
   const Catalog catalog = Catalog::open(arguments.catalog);
-  check_report(arguments);
+  check_results(arguments);
   const System system = chosen_system(arguments.model, arguments, catalog);
 
   std::vector<SetList> lists;

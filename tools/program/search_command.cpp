@@ -176,7 +176,7 @@ ExitStatus run_search(const Arguments& arguments, const Runtime& runtime) {
                     arguments.catalog));
   }
   const Catalog catalog = Catalog::open(arguments.catalog);
-  check_report(arguments);
+  check_results(arguments);
   const System system = chosen_system(arguments.model, arguments, catalog);
   const Matrix<float> vectors =
       arguments.vectors ? read_vectors(*arguments.vectors) : Matrix<float>();
