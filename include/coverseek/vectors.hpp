@@ -3,6 +3,7 @@
 // Vectors in and out of a catalog. Other systems' embeddings can be searched and evaluated too.
 
 #include <filesystem>
+#include <span>
 #include <string>
 
 #include "coverseek/add.hpp"
@@ -29,7 +30,14 @@ AddReport import_segments(const Catalog& catalog, const std::string& name, const
                           MatrixView<const float> vectors, std::size_t segments,
                           const Runtime& runtime = Runtime());
 
-/// Either of those, from an .npy file of float16, float32 or float64, which may exceed the memory.
+/// The same for tracks that differ in length: `ids[i]` has the next `counts[i]` rows. Only rows of
+/// NaN are padding.
+AddReport import_segments(const Catalog& catalog, const std::string& name, const Names& ids,
+                          MatrixView<const float> vectors, std::span<const std::size_t> counts,
+                          const Runtime& runtime = Runtime());
+
+/// Either of the first two, from an .npy file of float16, float32 or float64, which may exceed the
+/// memory.
 AddReport import_vector_file(const Catalog& catalog, const std::string& name, const Names& ids,
                              const std::filesystem::path& path, const Runtime& runtime = Runtime());
 

@@ -1,3 +1,4 @@
+#include <numeric>
 #include <unordered_map>
 
 #include "backend/context.hpp"
@@ -94,12 +95,11 @@ std::vector<ImportedTrack> imported_tracks(const Store& store, const Names& ids,
                                            const VectorArray& array, const Runtime& runtime) {
   const Keys keys = find_tracks(store, ids);
   const std::vector<bool> padding = find_padding(array, runtime);
-  const std::size_t segments = array.segments.value_or(1);
   std::vector<ImportedTrack> tracks;
   std::unordered_map<std::string_view, std::size_t> by_id;
   std::unordered_map<Key, std::size_t> by_key;
   std::string_view repeated;
-  for (std::size_t i = 0; i < ids.size(); ++i) {
+  for (std::size_t i = 0, row = 0; i < ids.size(); ++i) {
     if (ids[i].empty()) fail("row {} has no id", i);
     const std::size_t place = keys[i] == 0
                                   ? by_id.try_emplace(ids[i], tracks.size()).first->second
@@ -113,7 +113,7 @@ std::vector<ImportedTrack> imported_tracks(const Store& store, const Names& ids,
           "repeat one id",
           std::ranges::find(ids, track.id) - ids.begin(), i, track.id, ids[i]);
     }
-    for (std::size_t row = i * segments; row < (i + 1) * segments; ++row) {
+    for (const std::size_t end = row + array.rows_of_id(i); row < end; ++row) {
       if (!padding[row]) track.rows.push_back(row);
     }
     if (track.rows.size() > limits::segments)
@@ -192,7 +192,7 @@ AddReport store_imported(const WriteLock& lock, const DataSet& set, const Vector
   return report;
 }
 
-/// The array has passed `check_shape`.
+/// The array has rows for exactly these ids.
 AddReport import_array(const Catalog& catalog, const std::string& name, const Names& ids,
                        const VectorArray& array, const Runtime& runtime) {
   check_name(name);
@@ -218,11 +218,15 @@ AddReport import_array(const Catalog& catalog, const std::string& name, const Na
   return report;
 }
 
+VectorArray array_of(MatrixView<const float> vectors, std::optional<std::size_t> segments) {
+  return {[vectors](auto row, auto column) { return vectors[row][column]; }, vectors.rows(),
+          vectors.columns(), segments};
+}
+
 AddReport import_matrix(const Catalog& catalog, const std::string& name, const Names& ids,
                         MatrixView<const float> vectors, std::optional<std::size_t> segments,
                         const Runtime& runtime) {
-  const VectorArray array([vectors](auto row, auto column) { return vectors[row][column]; },
-                          vectors.rows(), vectors.columns(), segments);
+  const VectorArray array = array_of(vectors, segments);
   check_shape(array, ids.size());
   return import_array(catalog, name, ids, array, runtime);
 }
@@ -247,6 +251,21 @@ AddReport import_segments(const Catalog& catalog, const std::string& name, const
                           MatrixView<const float> vectors, std::size_t segments,
                           const Runtime& runtime) {
   return import_matrix(catalog, name, ids, vectors, segments, runtime);
+}
+
+AddReport import_segments(const Catalog& catalog, const std::string& name, const Names& ids,
+                          MatrixView<const float> vectors, std::span<const std::size_t> counts,
+                          const Runtime& runtime) {
+  if (counts.size() != ids.size())
+    fail<UsageError>("there are {} ids for {} matrices", ids.size(), counts.size());
+  if (const std::size_t rows = std::reduce(counts.begin(), counts.end()); rows != vectors.rows())
+    fail<UsageError>("there are {} vectors for {} segments", vectors.rows(), rows);
+  if (const auto empty = std::ranges::find(counts, 0); empty != counts.end())
+    fail("{}: its matrix has no rows", ids[empty - counts.begin()]);
+  check_dimensions(vectors.columns());
+  VectorArray array = array_of(vectors, std::nullopt);
+  array.counts = counts;
+  return import_array(catalog, name, ids, array, runtime);
 }
 
 AddReport import_vector_file(const Catalog& catalog, const std::string& name, const Names& ids,

@@ -19,10 +19,17 @@ struct VectorArray {
           for (std::size_t i = 0; i < to.size(); ++i) to[i] = float(at(row, i));
         }) {}
 
+  /// How many consecutive rows belong to the id in this place.
+  [[nodiscard]] std::size_t rows_of_id(std::size_t place) const {
+    return counts.empty() ? segments.value_or(1) : counts[place];
+  }
+
   std::size_t rows;
   std::size_t columns;
   /// The rows for each id, if the array is tracks × segments × dimensions.
   std::optional<std::size_t> segments;
+  /// The rows for each id, if those differ from id to id.
+  std::span<const std::size_t> counts;
   std::function<float(std::size_t, std::size_t)> value;
   std::function<void(std::size_t, std::span<float>)> read;  ///< a whole row
 };

@@ -187,15 +187,8 @@ AddReport import_any(const CatalogFolder& folder, const std::string& name,
                              array.shape(1), runtime);
     }
     const MatrixView<const float> rows(array.data(), array.shape(0), array.shape(1));
-    if (!counts) return import_vectors(folder.open(), name, ids, rows, runtime);
-    if (counts->size() != ids.size())
-      throw UsageError(fmt::format("there are {} ids for {} matrices", ids.size(), counts->size()));
-    Names repeated;
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-      if ((*counts)[i] == 0) throw Error(fmt::format("{}: its matrix has no rows", ids[i]));
-      repeated.insert(repeated.end(), (*counts)[i], ids[i]);
-    }
-    return import_vectors(folder.open(), name, repeated, rows, runtime);
+    return counts ? import_segments(folder.open(), name, ids, rows, *counts, runtime)
+                  : import_vectors(folder.open(), name, ids, rows, runtime);
   });
 }
 
