@@ -23,10 +23,12 @@ struct EmbedReport {
   std::size_t cached = 0;
   std::size_t dropped = 0;  ///< with no vector: shorter than the window, or not imported
   std::string device;
+  std::size_t prepared = 0;  ///< given the harmonies that alignment needs, under a network
 };
 
-/// Computes the vectors that the catalog lacks, and keeps them there. Killed, it loses the batch in
-/// flight. Searching does this by itself.
+/// Computes the vectors that the catalog lacks, and keeps them there. Under a network and with no
+/// `output`, it does the same for harmonies. Killed, it loses the batch in flight. Searching does
+/// this by itself.
 EmbedReport embed(const Catalog& catalog, const System& system, const EmbedOptions& options = {},
                   const Runtime& runtime = Runtime());
 

@@ -60,7 +60,7 @@ EmbedReport embed(const Catalog& catalog, const System& system, const EmbedOptio
       return lacks(data) ? store_missing(WriteLock::wait(store, runtime), data, keys, runtime) : 0;
     };
     report.embedded = complete(embedding({&system.model(), 1}, runtime));
-    if (system.has_network()) complete(harmonies(runtime));
+    if (system.has_network()) report.prepared = complete(harmonies(runtime));
   }
   report.cached = keys.size() - report.embedded;
   report.device = runtime.device();

@@ -60,3 +60,11 @@ def test_a_wrong_network_is_refused(coverseek, name, change, cause):
     weights = read_weights()
     write_weights("wrong", {**weights, name: change(weights[name])})
     assert cause in coverseek.error("info", "wrong")
+
+
+def test_embed_says_that_it_prepared_alignment(coverseek):
+    chroma_files("in", 3, beats=50)
+    coverseek("add", "lib", "in")
+    coverseek("remove", "lib", "--model", "harmonies")
+    assert "prepared 3 for alignment" in coverseek("embed", "lib")[0]
+    assert coverseek.json("embed", "lib")["prepared"] == 0

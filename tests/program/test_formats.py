@@ -122,3 +122,10 @@ def test_a_reader_of_a_private_copy_follows_the_writer(coverseek):
             assert shards - set(Path("catalog/shards").iterdir())
             names.write("a\nb\n")
     assert len(json.loads(search.communicate(timeout=60)[0])["matches"]) == 1
+
+
+def test_info_tells_the_default_models_apart(coverseek):
+    first = coverseek.json("embed", "catalog")
+    assert first["embedded"] == first["prepared"] == 12
+    lines = [line for line in coverseek("info", "catalog")[0].splitlines() if "seek (" in line]
+    assert ["an earlier default" in line for line in lines] == [True, False]

@@ -42,6 +42,14 @@ ExitStatus fill_and_print(const Arguments& arguments,
   return report.skipped.empty() ? done : some_skipped;
 }
 
+/// A catalog keeps the vectors of an earlier release's default model, under the same name.
+std::string origin_text(const CatalogInfo::Vectors& set) {
+  if (set.imported) return "imported";
+  const Model current;
+  const bool is_outdated = set.name == current.name() && set.hash != current.hash();
+  return set.hash + (is_outdated ? ", an earlier default" : "");
+}
+
 void print_catalog(const CatalogInfo& info, bool checked, Format format) {
   Table table("ll");
   table.add({"catalog", fmt::format("format {}, {:.1f} MB{}", info.format,
@@ -60,7 +68,7 @@ void print_catalog(const CatalogInfo& info, bool checked, Format format) {
                        {"dimensions", set.dimensions},
                        {"tracks", set.tracks}});
     table.add({"vectors",
-               fmt::format("{} ({}): {}, {}", set.name, set.imported ? "imported" : set.hash,
+               fmt::format("{} ({}): {}, {}", set.name, origin_text(set),
                            counted(set.tracks, "track"), counted(set.dimensions, "dimension"))});
   }
   print_result({{"tracks", info.tracks},

@@ -79,6 +79,8 @@ ExitStatus run_embed(const Arguments& arguments, const Runtime& runtime) {
                   printable_text(system.name()), report.device == "cpu" ? "CPU" : "GPU");
   if (report.cached > 0)
     text += fmt::format("; {} already had a vector", fmt::group_digits(report.cached));
+  if (report.prepared > 0)
+    text += fmt::format("; prepared {} for alignment", fmt::group_digits(report.prepared));
   if (report.dropped > 0) {
     text +=
         fmt::format("; left out {} {}", counted(report.dropped, "track"),
@@ -93,7 +95,8 @@ ExitStatus run_embed(const Arguments& arguments, const Runtime& runtime) {
                 {"model", system.name()},
                 {"metric", to_string(system.settings().metric)},
                 {"dimensions", system.dimensions()},
-                {"device", report.device}},
+                {"device", report.device},
+                {"prepared", report.prepared}},
                text + ".\n", arguments.format);
   return done;
 }

@@ -37,6 +37,7 @@ void bind_reports(nb::module_& module) {
       .field("cached", &EmbedReport::cached, "Those that had one.")
       .field("dropped", &EmbedReport::dropped, "With no vector: too short, or not imported.")
       .field("device", &EmbedReport::device, R"("cpu" or "cuda".)")
+      .field("prepared", &EmbedReport::prepared, "Given the harmonies that alignment needs now.")
       .finish({"embedded", "cached", "dropped", "device"});
 }
 
