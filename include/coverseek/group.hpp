@@ -49,6 +49,7 @@ struct GroupOptions {
 };
 
 /// The model must be a network. The result does not depend on the order of adding the tracks.
-Grouping group(const Catalog& catalog, const Model& model = Model(), const GroupOptions& options = {}, const Runtime& runtime = Runtime());
+Grouping group(const Catalog& catalog, const Model& model = Model(),
+               const GroupOptions& options = {}, const Runtime& runtime = Runtime());
 
 }  // namespace coverseek

@@ -14,7 +14,8 @@ namespace coverseek {
 
 /// One performance, or a stretch of music that is unidentified.
 struct Segment {
-  /// Of the recording. For a cover, it may reach past the part that aligns, to the pauses around it.
+  /// Of the recording. For a cover, it may reach past the part that aligns, to the pauses around
+  /// it.
   Stretch stretch;
   std::optional<Match> match;  ///< always with its alignment, in which A is the recording
 };
@@ -36,11 +37,13 @@ using SetListSink = std::function<void(SetList)>;
 
 /// Gives `sink` a set list for each file, and for each file under a folder, in order. The system
 /// must be a model that reranks.
-void scan_files(const Catalog& catalog, const System& system, const Paths& inputs, const SetListSink& sink,
-                const ScanOptions& options = {}, const Runtime& runtime = Runtime());
+void scan_files(const Catalog& catalog, const System& system, const Paths& inputs,
+                const SetListSink& sink, const ScanOptions& options = {},
+                const Runtime& runtime = Runtime());
 
 /// The same for recordings in memory.
-std::vector<SetList> scan_tracks(const Catalog& catalog, const System& system, std::span<const Track> recordings,
-                                 const ScanOptions& options = {}, const Runtime& runtime = Runtime());
+std::vector<SetList> scan_tracks(const Catalog& catalog, const System& system,
+                                 std::span<const Track> recordings, const ScanOptions& options = {},
+                                 const Runtime& runtime = Runtime());
 
 }  // namespace coverseek

@@ -92,8 +92,7 @@ class MirexRows final : public DistanceRows {
   [[noreturn]] static void fail_as_unknown(const Line& line) {
     fail(
         "is neither an .npy file nor UTF-8 text in MIREX's format, which has a title line, "
-        "numbered "
-        "files and then a Q/R line; line {} does not fit that",
+        "numbered files and then a Q/R line; line {} does not fit that",
         line.number);
   }
 

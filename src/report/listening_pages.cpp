@@ -193,8 +193,7 @@ void write_sections(const Store& store, const PageWords& words, std::span<const 
   std::string html = page_opening(words.subject, store, player_style) + paragraph(words.summary);
   html +=
       "<p>Press <b>A</b> or <b>B</b> to play from the matching moment, or a bar to play from "
-      "there. "
-      "⇄, or the key S, goes to the same place in the other track.</p>\n";
+      "there. ⇄, or the key S, goes to the same place in the other track.</p>\n";
   if (shown < items.size()) {
     const std::string cut =
         fmt::format("has room for only the first {} of the {} {}", fmt::group_digits(shown),

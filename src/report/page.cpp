@@ -184,8 +184,8 @@ void write_report(const std::optional<Catalog>& catalog, std::span<const Contend
   if (const CliqueMap map(tracks, queries); map.size() > 0) {
     html += fmt::format(
         "<h2>Map of the queries</h2>\n<p>A t-SNE of {} queries, before any reranking. The tracks "
-        "of "
-        "a clique share a colour and are joined, so long lines show the covers that the distances "
+        "of a clique share a colour and are joined, so long lines show the covers that the "
+        "distances "
         "miss. Point at a dot for its name.</p>\n",
         map.size() == queries.size() ? "the" : fmt::format("a sample of {}", map.size()));
     html += "<div class='columns'>\n";

@@ -196,8 +196,9 @@ class QuerySet {
     }
   }
 
-  /// A sign test on a sample of the queries, at two standard deviations. The ranks could not tell,
-  /// as ties put covers last too.
+  /// Whether a matrix seems to hold similarities in place of distances, or the reverse. Each of a
+  /// sample of the queries votes on whether its covers are farther than most tracks, and the lead
+  /// must be two standard deviations. Bad ranks would not prove it, as ties also put covers last.
   [[nodiscard]] bool looks_reversed(Retrieval& retrieval) const {
     constexpr std::size_t most_voters = 200;
     std::vector<std::size_t> voters;

@@ -25,7 +25,8 @@ std::vector<double> take_covers(std::span<double> distances, std::uint32_t self,
 
 Ranks ranks_in(std::span<double> distances, std::uint32_t self, const Relatives& relatives) {
   const std::vector<double> covers = take_covers(distances, self, relatives);
-  // Neither loop branches on a distance, as a processor could not predict that.
+  // Keeps only the rivals that beat some cover, and then places each among the covers by binary
+  // search. Neither loop branches on a distance, as a processor could not predict that.
   const double farthest = covers.back();
   std::size_t ahead = 0;
   for (const double distance : distances) {

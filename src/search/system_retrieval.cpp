@@ -79,9 +79,10 @@ class SystemRetrieval final : public Retrieval {
                             });
   }
 
-  /// Puts a whole ranking on one scale. With no reranking, that is the system's own distance.
-  /// Otherwise the head gets values below 1 that fall as its merit rises, and the rest 1 more than
-  /// their distance. Where rounding would make a tie of two that differ, the later is moved up.
+  /// Turns a whole ranking into distances with the same order and ties. With no reranking, they are
+  /// the system's own. Otherwise the aligned tracks get values below 1, which fall as their merit
+  /// rises, and the rest get their distance plus 1. Where rounding would make a tie of two that
+  /// differ, the later one is raised to the next float64.
   void spread(const Top& ranking, std::span<double> distances) const {
     std::optional<std::pair<double, double>> last_standing;
     double last = 0;

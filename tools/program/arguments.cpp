@@ -138,11 +138,13 @@ void declare_catalog_commands(CLI::App& app, Arguments& a) {
   add.feature();
   CLI::Option* prune =
       add.flag("--prune", a.prune, "Drop the tracks whose files are gone from these folders");
-  CLI::Option* vectors = add.text("--vectors", a.vectors, "X.npy",
-                                  "Import another system's embeddings, a row for each track");
+  CLI::Option* vectors = add.text(
+      "--vectors", a.vectors, "X.npy",
+      "Import another system's embeddings: tracks × dimensions, or tracks × segments × dimensions");
   vectors->excludes(inputs, prune, add.only());
-  vectors->needs(
-      add.text("--ids", a.ids_file, "FILE", "The track of each row, a line each")->needs(vectors));
+  vectors->needs(add.text("--ids", a.ids_file, "FILE",
+                          "The track of each row, a line each; a repeated one gets several vectors")
+                     ->needs(vectors));
   add.text("--name", a.name, "NAME", "What --model will call them (default: the file's name)")
       ->needs(vectors);
 

@@ -23,7 +23,8 @@ void write_page(const MaybeCatalog& folder, Reported results, const Path& path,
                 const MaybeJobs& jobs) {
   run(jobs, [&](const Runtime& runtime) {
     const std::optional<Catalog> catalog = open_any(folder);
-    if (results.empty() || std::holds_alternative<Evaluated>(results[0])) {
+    if (results.empty()) throw UsageError("there are no results to show");
+    if (std::holds_alternative<Evaluated>(results[0])) {
       const auto [contenders, evaluations] = EvaluationList(all_as<Evaluated>(results));
       write_report(catalog, contenders, evaluations, path, runtime);
     } else if (!catalog) {
