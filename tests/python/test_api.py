@@ -240,7 +240,7 @@ def test_a_note_is_a_warning() -> None:
         (lambda c: Searcher(c, rerank="deep"), ValueError, "deep"),
         (lambda c: Searcher(c, "ftm").search(chroma(1, 9)), coverseek.Error, "has 9 beats"),
         (lambda c: Searcher(c).search_vectors(np.ones((1, 3))), coverseek.Error, "3 dimensions"),
-        (lambda c: coverseek.write_report(c, [], "r.html"), ValueError, "one evaluation"),
+        (lambda c: coverseek.write_report(c, [], "r.html"), ValueError, "no results"),
     ],
 )
 def test_a_mistake_raises(

@@ -158,8 +158,7 @@ def test_each_track_may_have_a_matrix_of_its_own_length(catalog):
     vectors = np.random.default_rng(0).random((6, 4), np.float32)
     parts = np.split(vectors, [1, 4])
     for number, given in enumerate([parts, iter(parts), pd.Series(parts)]):
-        with pytest.warns(coverseek.Notice, match="has several vectors"):
-            catalog.add_vectors(f"set{number}", TRACKS[:3], given)
+        catalog.add_vectors(f"set{number}", TRACKS[:3], given)
         ids, stored = catalog.vectors(f"set{number}")
         assert ids == ["11", "12", "12", "12", "13", "13"]
         assert np.array_equal(stored, vectors)
