@@ -1,7 +1,7 @@
 """Measures how often a default search's verdicts are right, on real recordings.
 
-The collections and the options are those of accuracy.py. It also needs the program ffmpeg. Clips and
-copies are made from covers80's odd-numbered works, which are held out.
+The collections and the options are those of accuracy.py. It also needs the program ffmpeg. Clips
+and copies are made from covers80's odd-numbered works, which are held out.
 """
 
 import subprocess

@@ -7,38 +7,6 @@
 
 namespace coverseek::program {
 
-namespace {
-
-void check_not_an_input(const std::string& path, const std::vector<std::string>& inputs) {
-  std::error_code ignored;
-  for (const std::string& input : inputs) {
-    if (std::filesystem::equivalent(path, input, ignored))
-      throw UsageError(fmt::format("{}: is an input, so it cannot be the output", path));
-  }
-}
-
-}  // namespace
-
-void check_output(const std::string& path, OutputKind kind,
-                  const std::vector<std::string>& inputs) {
-  check_not_an_input(path, inputs);
-  coverseek::check_output(path, kind);
-}
-
-std::vector<std::string> files_read(const Arguments& arguments) {
-  std::vector<std::string> files = arguments.inputs;
-  for (const Arguments::Scored& scored : arguments.scored) files.push_back(scored.text);
-  for (const auto& file :
-       {arguments.model, arguments.cliques, arguments.duplicates, arguments.only, arguments.queries,
-        arguments.references, arguments.ids_file, arguments.vectors})
-    files.push_back(file.value_or(""));
-  return files;
-}
-
-void check_report(const Arguments& arguments) {
-  if (arguments.report) check_output(*arguments.report, OutputKind::report, files_read(arguments));
-}
-
 System chosen_system(const std::optional<std::string>& text, const Arguments& arguments,
                      const Catalog& catalog) {
   if (text == "") throw UsageError("--model is empty");
@@ -111,6 +79,8 @@ ExitStatus run_embed(const Arguments& arguments, const Runtime& runtime) {
                   printable_text(system.name()), report.device == "cpu" ? "CPU" : "GPU");
   if (report.cached > 0)
     text += fmt::format("; {} already had a vector", fmt::group_digits(report.cached));
+  if (report.prepared > 0)
+    text += fmt::format("; prepared {} for alignment", fmt::group_digits(report.prepared));
   if (report.dropped > 0) {
     text +=
         fmt::format("; left out {} {}", counted(report.dropped, "track"),
@@ -125,7 +95,8 @@ ExitStatus run_embed(const Arguments& arguments, const Runtime& runtime) {
                 {"model", system.name()},
                 {"metric", to_string(system.settings().metric)},
                 {"dimensions", system.dimensions()},
-                {"device", report.device}},
+                {"device", report.device},
+                {"prepared", report.prepared}},
                text + ".\n", arguments.format);
   return done;
 }
