@@ -67,7 +67,7 @@ __global__ void __launch_bounds__(threads, 2) make_jobs_kernel(SectionPairs pair
   const ViewProducts pair =
       meet(pairs.query_signatures.slice(std::size_t{a} * tempo_count, tempo_count),
            pairs.signatures.slice(b.row, 1));
-  unsigned next = atomicAdd(&out.count[0], count);
+  unsigned next = atomicAdd(out.count.data(), count);
   for_nearest_views(pair, count, [&](unsigned view) {
     const Hypothesis hypothesis{a, b.section, view};
     PreparedJob prepared = prepare_job(first, second, hypothesis);

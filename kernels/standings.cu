@@ -22,7 +22,7 @@ __global__ void list_sections_kernel(Standings all, std::size_t depth, DeviceSpa
   if (!is_within(all, depth)) return;
   const std::uint32_t track = all.order[thread_item()];
   const std::uint32_t sections = sections_of(all, track);
-  const unsigned first = atomicAdd(&count[0], sections);
+  const unsigned first = atomicAdd(count.data(), sections);
   for (std::uint32_t section = 0; section < sections; ++section)
     listed[first + section] = {all.first_rows[track] + section, track, section};
 }

@@ -1,5 +1,5 @@
-#include "align/harmony.hpp"
 #include "align/explain.hpp"
+#include "align/harmony.hpp"
 #include "align/score.hpp"
 #include "align/signatures.hpp"
 #include "base/fail.hpp"

@@ -9,7 +9,8 @@ namespace coverseek {
 
 /// Traces the path of the best hypothesis, and gives the verdict for a query that was compared with
 /// `candidates` tracks. If the query was only a `window` of `a`, the match may reach beyond that.
-Comparison explain(TimedChroma a, TimedChroma b, Outcome best, std::size_t candidates, Chroma window = {});
+Comparison explain(TimedChroma a, TimedChroma b, Outcome best, std::size_t candidates,
+                   Chroma window = {});
 
 /// Whether two tracks are copies, covers or neither, with no notes and no progress.
 Verdict verdict_on(Chroma a, Chroma b, const Runtime& runtime);

@@ -21,7 +21,9 @@ struct TimedChroma {
     if (!has_times()) return NAN;
     return beat < times.size() ? times[beat] : 2.0 * times.back() - times[times.size() - 2];
   }
-  [[nodiscard]] Stretch stretch(std::size_t first, std::size_t end) const { return {first, end, seconds(first), seconds(end)}; }
+  [[nodiscard]] Stretch stretch(std::size_t first, std::size_t end) const {
+    return {first, end, seconds(first), seconds(end)};
+  }
 };
 
 /// Beats of two tracks that correspond, ascending.
@@ -30,6 +32,7 @@ using Path = decltype(Comparison::path);
 /// The best path of a hypothesis between these sections of two tracks, without any ends that do
 /// not really match. With `beyond`, it goes on past the sections for as long as the tracks match.
 /// It is empty if nothing aligns.
-Path trace_path(Chroma a, Chroma section_a, Chroma b, Chroma section_b, const Hypothesis& hypothesis, bool beyond);
+Path trace_path(Chroma a, Chroma section_a, Chroma b, Chroma section_b,
+                const Hypothesis& hypothesis, bool beyond);
 
 }  // namespace coverseek

@@ -44,18 +44,23 @@ COVERSEEK_PORTABLE int byte_product(const std::int8_t* a, const std::int8_t* b, 
   return sum;
 }
 
+/// One less the cosine of two signatures, near enough, from their product and the sum of their
+/// squared lengths. It is exactly 0 for equal ones. Most covers are heard at the query's own tempo,
+/// so the other views count as a little farther.
+COVERSEEK_PORTABLE float view_distance(unsigned tempo, int product, int squares) {
+  constexpr float other_tempo = 0.03F;
+  const int both = squares > 0 ? squares : 1;
+  return static_cast<float>(both - 2 * product) / static_cast<float>(both) +
+         (tempo > 0 ? other_tempo : 0);
+}
+
 /// How a query's section meets a candidate's, in each view.
 struct ViewProducts {
   int products[view_count];  ///< of the candidate's signature with the query's, transposed
   int squares[tempo_count];  ///< the two signatures' squared lengths, added
 
-  /// One less the cosine, near enough, and exactly 0 for equal signatures. Most covers are heard at
-  /// the query's own tempo, so the other views count as a little farther.
   [[nodiscard]] COVERSEEK_PORTABLE float distance(unsigned tempo, int product) const {
-    constexpr float other_tempo = 0.03F;
-    const int both = squares[tempo] > 0 ? squares[tempo] : 1;
-    return static_cast<float>(both - 2 * product) / static_cast<float>(both) +
-           (tempo > 0 ? other_tempo : 0);
+    return view_distance(tempo, product, squares[tempo]);
   }
 
   /// In the best view.

@@ -151,8 +151,10 @@ void ensure_data(const Store& store, const Derivation& derivation, const Keys& k
   constexpr double noticeable_work = 2e11;  // a second or two
   const auto left = data.missing(missing).size();
   if (derivation.track_work * static_cast<double>(left) > noticeable_work) {
-    runtime.notice(fmt::format("{} is read-only or has a writer, so {} tracks are embedded for this job alone; `coverseek embed` stores them once it can be written to",
-                               store.folder().string(), left));
+    runtime.notice(
+        fmt::format("{} is read-only or has a writer, so {} tracks are embedded for this job "
+                    "alone; `coverseek embed` stores them once it can be written to",
+                    store.folder().string(), left));
   }
   derive_in_memory(store, derivation, missing, data, runtime);
 }

@@ -11,12 +11,13 @@ namespace coverseek {
 /// Each track's records, as backend/sections.hpp defines them.
 Derivation harmonies(const Runtime& runtime);
 
-/// A `SequenceIndex` of some of a catalog's tracks under a network. A *row* is a track's place among them.
+/// A `SequenceIndex` of some of a catalog's tracks under a network. A *row* is a track's place
+/// among them.
 class CatalogIndex {
  public:
   /// It computes nothing yet. `keys` and `kept` must outlive it.
   CatalogIndex(const Store& store, Model network, const Keys& keys, KeptData& kept,
-                  Runtime runtime);
+               Runtime runtime);
   CatalogIndex(const CatalogIndex&) = delete;
 
   /// Makes sure, as `ensure_data` does, that those of these tracks that have chroma have their
@@ -28,20 +29,25 @@ class CatalogIndex {
   /// no checksum. `rank` and `align` call this themselves.
   void check_sizes() const;
 
-  /// Stores the records that the tracks lack, if the catalog can be written to. Returns whether they
-  /// all have theirs now. Only the first call does any work.
+  /// Stores the records that the tracks lack, if the catalog can be written to. Returns whether
+  /// they all have theirs now. Only the first call does any work.
   bool store_records();
 
   // These are `SequenceIndex`'s, on whichever device has the work.
-  Ranking rank(const QuerySections& query, const RankRequest& request) { return index()(&SequenceIndex::rank, query, request); }
-  std::vector<Outcome> align(const QuerySections& query, std::span<const std::uint32_t> rows) { return index()(&SequenceIndex::align, query, rows); }
+  Ranking rank(const QuerySections& query, const RankRequest& request) {
+    return index()(&SequenceIndex::rank, query, request);
+  }
+  std::vector<Outcome> align(const QuerySections& query, std::span<const std::uint32_t> rows) {
+    return index()(&SequenceIndex::align, query, rows);
+  }
 
  private:
   OnDevice<SequenceIndex>& index();
   /// Points `table` at the set's data as it is now.
   void refresh(std::vector<Bytes>& table, const DataSet& set);
   [[nodiscard]] Keys missing_from(const std::vector<Bytes>& table, const Keys& some) const;
-  void fill(std::vector<Bytes>& table, const DataSet& set, const Derivation& derivation, const Keys& some);
+  void fill(std::vector<Bytes>& table, const DataSet& set, const Derivation& derivation,
+            const Keys& some);
 
   const Store& store_;
   Model network_;

@@ -13,7 +13,7 @@ namespace coverseek {
 /// A user's vectors, to import or to search for, in memory or in a file, as a matrix of float32.
 struct VectorArray {
   /// `at(row, column)` gives a value. What it refers to must outlive the array.
-  VectorArray(auto at, std::size_t row_count, std::size_t column_count,
+  VectorArray(const auto& at, std::size_t row_count, std::size_t column_count,
               std::optional<std::size_t> segment_count)
       : rows(row_count),
         columns(column_count),

@@ -232,7 +232,9 @@ Recipe Recipe::parse(std::string_view text) {
     }
     for (const Setting& setting : settings) {
       if (given.contains(setting.name) && !setting.need.is_met(recipe)) {
-        fail<UsageError>("{} has no effect without {}", setting.name, recipe.network && setting.name != "network" ? windows.what : setting.need.what);
+        fail<UsageError>(
+            "{} has no effect without {}", setting.name,
+            recipe.network && setting.name != "network" ? windows.what : setting.need.what);
       }
     }
     if (recipe.repeat && recipe.atoms.value > 0) fail<UsageError>("atoms need repeat=no");

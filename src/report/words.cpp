@@ -58,7 +58,8 @@ std::string key_text(int transpose) {
 
 std::string_view verdict_text(Verdict verdict) {
   return std::array{"Not likely the same song.", "Likely versions of the same song.",
-                    "Likely the same recording.", "Possibly versions of the same song."}[static_cast<std::size_t>(verdict)];
+                    "Likely the same recording.",
+                    "Possibly versions of the same song."}[static_cast<std::size_t>(verdict)];
 }
 
 std::string alignment_text(const Alignment& alignment) {

@@ -29,7 +29,8 @@ struct Candidates {
   /// The row's label must have been loaded.
   [[nodiscard]] Match match(const Neighbour& found, std::optional<Alignment> alignment = {}) const {
     const auto [id, title, artist, album, composer, isrc] = labels[found.row];
-    return {std::string(id), std::string(title), std::string(artist), found.distance, alignment, std::string(album), std::string(composer), std::string(isrc)};
+    return {std::string(id), std::string(title), std::string(artist),   found.distance,
+            alignment,       std::string(album), std::string(composer), std::string(isrc)};
   }
 
   /// Each list is sorted by `value`. Puts its entries of equal value in the order of their ids, and

@@ -20,7 +20,9 @@ struct Span {
     const std::size_t from = std::max(first, other.first);
     return {from, std::max(from, std::min(end, other.end))};
   }
-  [[nodiscard]] Span hull(Span other) const { return {std::min(first, other.first), std::max(end, other.end)}; }
+  [[nodiscard]] Span hull(Span other) const {
+    return {std::min(first, other.first), std::max(end, other.end)};
+  }
 };
 
 /// The stretches of music between the pauses, which are some seconds of silence, noise or applause.
@@ -40,7 +42,8 @@ struct Performance {
 
 /// The performances in order of time, and the unidentified music between them. `same_work` says
 /// whether two tracks are versions of one song.
-std::vector<Performance> performances(TimedChroma recording, std::vector<Hit> hits,
-                                      const std::function<bool(std::uint32_t, std::uint32_t)>& same_work);
+std::vector<Performance> performances(
+    TimedChroma recording, std::vector<Hit> hits,
+    const std::function<bool(std::uint32_t, std::uint32_t)>& same_work);
 
 }  // namespace coverseek

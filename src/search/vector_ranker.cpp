@@ -62,22 +62,26 @@ std::vector<Query> VectorRanker::with_vectors(std::span<const Query> queries) {
   std::vector<Query> complete(queries.begin(), queries.end());
   Keys others;
   std::vector<Chroma> tracks;
-  const auto take_stored = [](Query& query, const TrackVectors& vectors) {
-    const MatrixView<const float> own = vectors.segments_of(query.self);
-    query.vector = own.data();
-    query.segments = own.rows();
+  const auto take_stored = [&](const TrackVectors& vectors) {
+    for (Query& query : complete) {
+      if (query.vector != nullptr || !query.is_stored) continue;
+      const MatrixView<const float> own = vectors.segments_of(query.self);
+      query.vector = own.data();
+      query.segments = own.rows();
+    }
   };
-  for (Query& query : complete) {
-    if (query.vector == nullptr && query.is_stored) take_stored(query, search_.vectors);
+  take_stored(search_.vectors);
+  for (const Query& query : complete) {
     if (query.vector != nullptr) continue;
     query.is_stored ? others.push_back(query.self) : tracks.push_back(query.track.chroma);
   }
   if (others.empty() && tracks.empty()) return complete;
-  if (!others.empty())
+  if (!others.empty()) {
     others_ = ensure_vectors(store_, system_, to_key_set(others), runtime_, &kept);
+    take_stored(*others_);
+  }
   embedded_ = embed(tracks);
   for (std::size_t row = 0; Query & query : complete) {
-    if (query.vector == nullptr && query.is_stored) take_stored(query, *others_);
     if (query.vector == nullptr) query.vector = embedded_[row++].data();
   }
   return complete;

@@ -16,12 +16,12 @@ class VectorRanker final : public Ranker {
                KeptData earlier);
 
   std::size_t begin(std::size_t queries, bool have_chroma) override;
-  std::vector<Top> top(std::span<const Query> queries, std::size_t k, std::size_t depth) override;
+  std::vector<Top> top(std::span<const Query> given, std::size_t k, std::size_t depth) override;
   /// Past the head nothing is sorted but the covers: one sweep counts the tracks that are no
   /// farther than each.
-  std::vector<Ranks> cover_ranks(std::span<const Query> queries,
+  std::vector<Ranks> cover_ranks(std::span<const Query> given,
                                  std::span<const Relatives> relatives) override;
-  void score(std::span<const Query> queries, std::vector<Head>& lists) override;
+  void score(std::span<const Query> given, std::vector<Head>& lists) override;
 
  private:
   /// The same queries, each with a vector. Those last until the next call.

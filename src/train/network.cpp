@@ -128,7 +128,7 @@ std::shared_ptr<const Network> fit_network(std::span<const Chroma> tracks, const
                                            Random& random, const Runtime& runtime) {
   if (set.labels.classes < 2)
     fail("a network needs covers of at least two works, to be fitted and tested");
-  const std::shared_ptr<const Network> built_in = built_in_parameters().network;
+  std::shared_ptr<const Network> built_in = built_in_parameters().network;
   TrackEmbedder embed(Plan::of(built_in), runtime);
   Matrix<float> vectors(tracks.size(), network_dimensions);
   for_each_batch(tracks, 2048, runtime, "embedding", [&](auto some) {

@@ -195,7 +195,8 @@ Model fit_model(const Store& store, const Recipe& recipe, const TrainOptions& op
   record_provenance(parameters, set, store);
   if (recipe.network) {
     parameters.network = fit_network(tracks.chroma, set, random, runtime);
-    if (parameters.network == built_in_parameters().network) return Model(recipe);  // which learned nothing
+    if (parameters.network == built_in_parameters().network)
+      return Model(recipe);  // which learned nothing
     return {std::move(parameters), recipe.name()};
   }
 

@@ -74,7 +74,8 @@ TrainingSet choose_training_set(const Store& store, Recipe& recipe, const TrainO
       difference(select_tracks(store, recipe.least_beats(), options.only), excluded);
   if (usable.empty()) {
     fail("{}: has no track to train on (with {}, and not excluded)", store.folder().string(),
-         recipe.least_beats() > 1 ? fmt::format("{} beats or more", recipe.least_beats()) : "chroma");
+         recipe.least_beats() > 1 ? fmt::format("{} beats or more", recipe.least_beats())
+                                  : "chroma");
   }
   if (options.only) find_listed(store, *options.only, "tracks of --only", runtime);
   TrainingSet set;

@@ -67,7 +67,7 @@ TEST_P(Networks, TransposingATrackRotatesItsVector) {
   const Matrix<float> vectors = backend->embedder(random_network({{4, 16}, {3, 16}}))
                                     ->embed(std::vector<Chroma>{track, higher});
   std::vector<float> rotated(vectors[0].begin(), vectors[0].end());
-  std::rotate(rotated.rbegin(), rotated.rbegin() + 5 * key_dimensions, rotated.rend());
+  std::ranges::rotate(rotated, rotated.end() - 5 * key_dimensions);
   EXPECT_LT(relative_error(vectors[1], rotated), 1e-3);
   EXPECT_GT(relative_error(vectors[1], vectors[0]), 1e-2);
 }

@@ -39,7 +39,7 @@ TEST_P(Sequences, ACoverIsFoundInItsKeyAndAtItsTempo) {
   for (const unsigned view : {0, 5, 12 + 7, 24 + 11}) {
     Harmonies cover;
     for (Harmony beat : view / 12 == 1 ? at_half_tempo(song) : song) {
-      std::rotate(beat.rbegin(), beat.rbegin() + view % 12, beat.rend());
+      std::ranges::rotate(beat, beat.end() - view % 12);
       cover.insert(cover.end(), view / 12 == 2 ? 2 : 1, beat);
     }
     tracks.add({{raised(query.signatures[view / 12], view % 12), made_up_record(cover, random)}});

@@ -210,8 +210,8 @@ void declare_model_commands(CLI::App& app, Arguments& a) {
   search.text("--id", a.ids, "ID", "A track of the catalog as a query (may be repeated)");
   search.text("--queries", a.queries, "FILE", "A list of queries: tracks of the catalog, or files");
   search.flag("--all", a.all, "Make every track a query");
-  CLI::Option* vectors =
-      search.text("--vectors", a.vectors, "Q.npy", "Queries as vectors: a row each, or a matrix of segments");
+  CLI::Option* vectors = search.text("--vectors", a.vectors, "Q.npy",
+                                     "Queries as vectors: a row each, or a matrix of segments");
   search.number("-k", a.k, 1, "Matches for each query (default: 10)");
   search.flag("--covers-only", a.covers_only, "Show only the likely covers and copies")
       ->excludes(vectors);

@@ -77,8 +77,7 @@ void align_all(const char* query_folder, const char* catalog_folder, const fs::p
   for (std::size_t q = 0; q < results.rows(); ++q) {
     const ChromaBatch chroma(queries.catalog.store(), {&queries.keys[queries.rows[q]], 1});
     const QuerySections query = make_queries(chroma.chroma, {}, true)[0];
-    for (std::size_t t = 0;
-         const Outcome best : tracks.sections.align(query, tracks.rows)) {
+    for (std::size_t t = 0; const Outcome best : tracks.sections.align(query, tracks.rows)) {
       if (best != Outcome()) {
         results[q][t] =
             best.strength() *

@@ -20,25 +20,6 @@ HWY_INLINE Shorts broadcast(const std::int16_t* word) {
 
 HWY_INLINE Floats accumulate(Floats a, Floats b, Floats sum) { return hn::MulAdd(a, b, sum); }
 
-HWY_INLINE Ints accumulate(Shorts a, Shorts b, Ints sum) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
-  // Highway 1.0 checks that this target has VNNI, but neither uses it nor enables its intrinsics.
-  asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
-  return sum;
-#elif HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  // Given intrinsics, GCC starts all the products before any addition, and spills the sums.
-  Ints product;
-  asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
-      : "+v"(sum.raw), "=&v"(product.raw)
-      : "v"(a.raw), "v"(b.raw));
-  return sum;
-#else
-  auto odd = hn::Zero(ints);
-  const auto even = hn::ReorderWidenMulAccumulate(ints, a, b, hn::Zero(ints), odd);
-  return hn::Add(sum, hn::RearrangeToOddPlusEven(even, odd));
-#endif
-}
-
 HWY_INLINE Floats to_floats(Floats sum) { return sum; }
 HWY_INLINE Floats to_floats(Ints sum) { return hn::ConvertTo(floats, sum); }
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "backend/cpu/grid.hpp"
 
@@ -36,10 +37,14 @@ class Panels {
 
   /// `vector` holds `depth` values, and a zero after them if that completes a word.
   void set(std::size_t column, const T* vector) {
-    T* target = values_[column / width] + column % width * per_word;
+    T* target = at(column);
     for (std::size_t word = 0; word < words_; ++word) {
       std::memcpy(target + word * width * per_word, vector + word * per_word, 4);
     }
+  }
+  void get(std::size_t column, T* vector) const {
+    for (std::size_t word = 0; word < words_; ++word)
+      std::memcpy(vector + word * per_word, at(column) + word * width * per_word, 4);
   }
 
   [[nodiscard]] std::size_t words() const { return words_; }
@@ -48,6 +53,7 @@ class Panels {
   [[nodiscard]] const T* at(std::size_t column) const {
     return values_[column / width] + column % width * per_word;
   }
+  T* at(std::size_t column) { return const_cast<T*>(std::as_const(*this).at(column)); }
 
  private:
   std::size_t words_ = 0;

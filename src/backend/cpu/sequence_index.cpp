@@ -112,8 +112,8 @@ class CpuSequenceIndex final : public SequenceIndex {
 
   /// Sets `distances_`, from track `from` on.
   void scan(std::span<const SectionViews> query, std::size_t from) {
-    constexpr std::size_t task_tracks = 96 * tile_rows;
-    constexpr std::size_t block_sections = 2 * tile_rows;
+    constexpr std::size_t block_sections = SignatureBlock::capacity;
+    constexpr std::size_t task_tracks = 32 * block_sections;
     distances_.assign(tracks_.size(), INFINITY);
     // A query with more sections gets fewer tracks in a task, so that the task takes no longer.
     const std::size_t task = std::max(task_tracks / query.size(), block_sections);
@@ -123,17 +123,20 @@ class CpuSequenceIndex final : public SequenceIndex {
           const std::vector<SectionId> ids = tracks_.sections_of(std::views::iota(
               from + index * task, std::min(from + (index + 1) * task, tracks_.size())));
           for (std::size_t first = 0; first < ids.size(); first += block_sections) {
-            block.load(tracks_,
-                       std::span(ids).subspan(first, std::min(block_sections, ids.size() - first)));
+            const auto some =
+                std::span(ids).subspan(first, std::min(block_sections, ids.size() - first));
+            block.load(tracks_, some);
             // The next block comes from memory while this one is multiplied.
-            for (std::size_t next = first + block_sections; next < std::min(first + 2 * block_sections, ids.size()); ++next) {
-              for (std::size_t at = 0; at < sizeof(Signature); at += 64) __builtin_prefetch(&tracks_.signature(ids[next])[at], 0, 2);
+            for (std::size_t next = first + block_sections;
+                 next < std::min(first + 2 * block_sections, ids.size()); ++next) {
+              for (std::size_t at = 0; at < sizeof(Signature); at += 64)
+                __builtin_prefetch(&tracks_.signature(ids[next])[at], 0, 2);
             }
             for (const SectionViews& section : query) {
-              block.meet(section, [&](std::size_t i, const ViewProducts& pair) {
-                float& least = distances_[ids[first + i].track];
-                least = std::min(least, pair.least_distance());
-              });
+              block.meet(section);
+              const auto found = block.least_distances();
+              for (std::size_t i = 0; i < some.size(); ++i)
+                distances_[some[i].track] = std::min(distances_[some[i].track], found[i]);
             }
           }
         });
@@ -148,15 +151,18 @@ class CpuSequenceIndex final : public SequenceIndex {
 
     const std::vector<SectionId> ids = tracks_.sections_of(tracks);
     std::vector<Outcome> outcomes(ids.size());
-    const std::size_t task = ids.size() < 8 * tile_rows * workers_.size() ? 1 : tile_rows;
+    // Full blocks, unless that leaves too few tasks to keep the workers busy.
+    const std::size_t task =
+        std::clamp<std::size_t>(ids.size() / (16 * workers_.size()), 1, SignatureBlock::capacity);
     workers_.for_each(divide_up(ids.size(), task), [&](std::size_t index, std::size_t worker) {
       Scratch& scratch = scratch_[worker];
-      const std::size_t first = index * task;
-      scratch.block.load(tracks_,
-                         std::span(ids).subspan(first, std::min(task, ids.size() - first)));
+      const std::size_t first = index * task, count = std::min(task, ids.size() - first);
+      scratch.block.load(tracks_, std::span(ids).subspan(first, count));
       for (std::uint32_t a = 0; a < sections.size(); ++a) {
         const SectionHeader& header = query.record(a).header();
-        scratch.block.meet(sections[a], [&](std::size_t i, const ViewProducts& pair) {
+        scratch.block.meet(sections[a]);
+        for (std::size_t i = 0; i < count; ++i) {
+          const ViewProducts pair = scratch.block.products(i);
           const Record b = tracks_.record(ids[first + i]);
           Outcome& best = outcomes[first + i];
           for_nearest_views(pair, views_to_align(header, b.header()), [&](unsigned view) {
@@ -166,7 +172,7 @@ class CpuSequenceIndex final : public SequenceIndex {
             best.packed =
                 std::max(best.packed, Outcome::of(hypothesis, unit_strength * result).packed);
           });
-        });
+        }
       }
     });
 

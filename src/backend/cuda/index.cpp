@@ -52,7 +52,9 @@ class CudaVectorIndex final : public VectorIndex {
  public:
   CudaVectorIndex(Device& device, Rows rows, Metric metric)
       : device_(device),
-        claim_(device.claim(tuning::index_share, tuning::ample_bytes + 6 * rows.size() * row_bytes(rows.dimensions + 32))),
+        claim_(
+            device.claim(tuning::index_share,
+                         tuning::ample_bytes + 6 * rows.size() * row_bytes(rows.dimensions + 32))),
         budget_(claim_.bytes()),
         direction_bytes_(direction_bytes(rows.dimensions, metric)),
         rows_(device, rows, direction_bytes_ + 2 * sizeof(std::uint32_t), budget_ / 2),

@@ -20,7 +20,8 @@ constexpr std::size_t pair_bytes =
 /// What the arrays of `Standings`, the sort and a list of all sections take. They are not tiled.
 std::size_t untiled_bytes(const TrackSections& tracks) {
   constexpr std::size_t sort_bytes = 2 * sizeof(std::uint32_t);
-  constexpr std::size_t track_bytes = 3 * sizeof(Standing) + 2 * sizeof(std::uint32_t) + sizeof(Outcome) + sort_bytes;
+  constexpr std::size_t track_bytes =
+      3 * sizeof(Standing) + 2 * sizeof(std::uint32_t) + sizeof(Outcome) + sort_bytes;
   std::size_t sections = 0;
   for (std::size_t track = 0; track < tracks.size(); ++track) sections += tracks.sections(track);
   return tracks.size() * track_bytes + sections * sizeof(Listed);
@@ -39,8 +40,9 @@ std::size_t ample_bytes(const TrackSections& tracks) {
 std::size_t tile_budget(const Claim& claim, std::size_t untiled) {
   constexpr std::size_t mebibyte = 1 << 20;
   if (untiled > mebibyte && claim.bytes() < 2 * untiled) {
-    fail<GpuError>("ranking these tracks takes at least {} MiB of the GPU's memory, and {} are left for it",
-                   divide_up(2 * untiled, mebibyte), claim.bytes() / mebibyte);
+    fail<GpuError>(
+        "ranking these tracks takes at least {} MiB of the GPU's memory, and {} are left for it",
+        divide_up(2 * untiled, mebibyte), claim.bytes() / mebibyte);
   }
   return claim.bytes() - std::min(claim.bytes(), untiled);
 }
