@@ -4,9 +4,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <numeric>
 
-#include "base/file.hpp"
+#include "align/regularity.hpp"
 #include "base/portable.hpp"
 #include "chroma/silence.hpp"
 
@@ -102,24 +101,6 @@ SequenceStatistics statistics_of(Sequence beats) {
   return statistics;
 }
 
-/// Sets the header's measures of repetition, from the autocorrelation at each lag up to 64 bars.
-void measure_repetition(const std::vector<Harmony>& beats, SectionHeader& header) {
-  constexpr std::size_t shortest_loop = 4, longest_lag = 256;
-  const std::span<const std::int8_t> bytes = values_in<std::int8_t>(bytes_of(beats));
-  const std::vector<std::int16_t> bins(bytes.begin(), bytes.end());  // int16 multiplies faster
-  const auto product = [&](std::size_t lag) {
-    const auto later = std::span(bins).subspan(lag * pitch_classes);
-    return static_cast<float>(std::inner_product(later.begin(), later.end(), bins.begin(), 0));
-  };
-  const float energy = product(0);
-  header.redundancy = 1;
-  for (std::size_t lag = 1; lag <= std::min(longest_lag, beats.size() - 1); ++lag) {
-    const float correlation = product(lag) / energy;
-    header.redundancy += 2 * correlation * correlation;
-    if (lag >= shortest_loop) header.looping = std::max(header.looping, correlation);
-  }
-}
-
 }  // namespace
 
 std::vector<Chroma> overlapping_parts(Chroma chroma, std::size_t beats) {
@@ -152,7 +133,7 @@ std::vector<Harmony> record_of(Chroma section, bool to_score) {
   const std::vector<Harmony> beats =
       quantized(whitened(without_slow_part(frames) * is_sounding.asDiagonal()), sounding);
   SectionHeader header{{statistics_of(beats), statistics_of(at_half_tempo(beats))}};
-  if (to_score) measure_repetition(beats, header);
+  if (to_score) measure_regularity(beats, header);
   std::memcpy(record.data(), &header, sizeof header);
   std::ranges::copy(beats, &record[header_beats]);
   return record;

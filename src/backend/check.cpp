@@ -140,7 +140,7 @@ void check_network(const SameOnBoth& compare, Random& random) {
 /// `sounding` beats two views are aligned, and of those with 200 three.
 std::vector<Harmony> random_records(Sequence beats, std::size_t sections, std::size_t length,
                                     std::uint32_t sounding, Random& random) {
-  SectionHeader header{.redundancy = 4.5F, .looping = 0.4F};
+  SectionHeader header{.redundancy = 4.5F, .regularity = 0.3F};
   for (SequenceStatistics& statistics : header.statistics) {
     for (auto& value : statistics.lag_covariance)
       value = static_cast<std::int8_t>(random.below(100));

@@ -163,11 +163,11 @@ COVERSEEK_PORTABLE void for_nearest_views(const ViewProducts& pair, unsigned cou
 COVERSEEK_PORTABLE float null_scale(const SectionHeader& a, const SectionHeader& b,
                                     const Hypothesis& hypothesis) {
   constexpr float constant = -2.104F, by_cells = 0.282F, by_length = 0.189F, by_redundancy = 0.129F;
-  // Two loops that match once by chance match to the end. Real tracks have too few to fit this on.
-  const float both_loop = 3 * fmaxf(fminf(a.looping, b.looping) - 0.3F, 0);
+  // Two loops that match once by chance match to the end, but a loop and a song do not.
+  const float regularity = fminf(a.regularity, b.regularity);
   const float cells = static_cast<float>(a.statistics[hypothesis.halves_a()].sounding) *
                       static_cast<float>(b.statistics[hypothesis.halves_b()].sounding);
-  return rough_exp2(constant + both_loop + by_cells * rough_log2(cells) +
+  return rough_exp2(constant + regularity + by_cells * rough_log2(cells) +
                     by_length * rough_log2(static_cast<float>(shorter_of(a, b)) + 200) +
                     by_redundancy * rough_log2(a.redundancy * b.redundancy));
 }

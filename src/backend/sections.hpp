@@ -44,9 +44,9 @@ struct SectionHeader {
   /// The sum of its squared autocorrelations at all lags, both ways: 1 if no beat is like another,
   /// and about 5 for a song. A coincidence in it counts about that many times.
   float redundancy;
-  /// Its highest autocorrelation at a lag of a bar or more: about 0.25 for a song, and up to 1 for
-  /// a loop of any period.
-  float looping;
+  /// How much more than a song it is like a loop, or like plain block chords: 0 for most songs, and
+  /// up to about 2. Two such sections match by chance 2^regularity times as well.
+  float regularity;
 };
 
 /// A header takes the room of this many beats.

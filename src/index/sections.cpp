@@ -8,7 +8,7 @@ namespace coverseek {
 namespace {
 
 /// The number is raised whenever records change, so that stored ones are made again.
-const DataSet harmony_set{"harmonies-3", "harmonies", sizeof(Harmony), false, "|i1", true};
+const DataSet harmony_set{"harmonies-4", "harmonies", sizeof(Harmony), false, "|i1", true};
 
 }  // namespace
 

@@ -167,6 +167,34 @@ TEST(Compare, LoopsOfAnyPeriodAreNotCoversOfEachOther) {
   EXPECT_LE(told, 1);
 }
 
+/// Random triads that are each held for `hold` beats and repeat after `period`, under noise.
+Track block_chords(std::size_t hold, std::size_t period, double noise, std::uint64_t seed) {
+  Random random(seed);
+  std::vector<std::size_t> chords(period / hold);
+  for (std::size_t& chord : chords) chord = random.below(24);
+  std::vector<Beat> beats(400);
+  for (std::size_t n = 0; n < beats.size(); ++n) {
+    const std::size_t chord = chords[n % period / hold];
+    for (auto& bin : beats[n])
+      bin = static_cast<std::uint16_t>(random.between(0, noise * beat_peak / 2));
+    for (const std::size_t note : {std::size_t{0}, 3 + chord / 12, std::size_t{7}})
+      beats[n][(chord + note) % pitch_classes] += static_cast<std::uint16_t>(beat_peak / 2);
+  }
+  return timed(beats);
+}
+
+TEST(Compare, BlockChordsAndNoisyLoopsAreCoversOnlyOfTheirOwn) {
+  for (const auto& [hold, period, noise] : {std::tuple(2, 400, 0.05), std::tuple(4, 64, 1.0)}) {
+    std::size_t told = 0;
+    for (std::uint64_t seed = 0; seed < 30; ++seed) {
+      const Track song = block_chords(hold, period, noise, seed);
+      told += aligned(song, block_chords(hold, period, noise, seed + 100)).is_cover();
+      EXPECT_TRUE(aligned(song, block_chords(hold, period, noise / 2, seed)).is_cover());
+    }
+    EXPECT_LE(told, 2) << period;
+  }
+}
+
 TEST(Compare, ACopyKeepsTimeAndAnotherPerformanceDoesNot) {
   const Track song = timed(through_composed(400, 1));
   EXPECT_EQ(aligned(song, timed(transposed(song.chroma, 5), 0.37F)).verdict, Verdict::copy);

@@ -48,7 +48,8 @@ inline Signature raised(Signature signature, std::size_t key) {
 /// two views are aligned.
 inline Harmonies made_up_record(Sequence beats, Random& random, double deviation = 900,
                                 std::uint32_t sounding = 300) {
-  SectionHeader header{.redundancy = static_cast<float>(random.between(1, 2))};
+  SectionHeader header{.redundancy = static_cast<float>(random.between(1, 2)),
+                       .regularity = static_cast<float>(random.between(0, 0.2))};
   for (SequenceStatistics& statistics : header.statistics) {
     for (auto& value : statistics.lag_covariance)
       value = static_cast<std::int8_t>(random.below(101));
