@@ -126,6 +126,6 @@ def test_a_reader_of_a_private_copy_follows_the_writer(coverseek):
 
 def test_info_tells_the_default_models_apart(coverseek):
     first = coverseek.json("embed", "catalog")
-    assert first["embedded"] == first["prepared"] == 12
+    assert first["embedded"] == first["prepared"] == 11  # the twelfth has no chroma
     lines = [line for line in coverseek("info", "catalog")[0].splitlines() if "seek (" in line]
     assert ["an earlier default" in line for line in lines] == [True, False]
