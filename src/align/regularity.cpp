@@ -45,7 +45,7 @@ float steadiness(std::span<const float> correlations, std::size_t beats) {
   return best / highest;
 }
 
-/// The skewness of the products of beats that are two bars or more apart. It is about 0.3 for a
+/// The skewness of the products of beats that are two bars or more apart. It is about 0.35 for a
 /// recording, and 1 for plain block chords, which are either the very same or quite different.
 float skewness(Sequence beats) {
   const auto count = static_cast<Eigen::Index>(beats.size());
@@ -63,7 +63,10 @@ float skewness(Sequence beats) {
     squares += some.square().sum();
     cubes += some.cube().sum();
   }
-  return squares > 0 ? static_cast<float>(cubes / squares * std::sqrt(products / squares)) : 0;
+  if (squares == 0) return 0;
+  // In a short section few chords come twice, so real excerpts measure lower by about this much.
+  const double bias = 14.0 / static_cast<double>(count);
+  return static_cast<float>(cubes / squares * std::sqrt(products / squares) + bias);
 }
 
 }  // namespace
@@ -76,9 +79,10 @@ void measure_regularity(Sequence beats, SectionHeader& header) {
   const float looping = std::ranges::max(std::span(correlations).subspan(shortest_loop));
   // Real tracks have too few such cases to fit these on. They are set so that generated loops and
   // generated series of chords meet about as seldom as songs do.
-  header.regularity =
-      std::max({0.0F, 3 * (looping - 0.3F), 10 * (steadiness(correlations, beats.size()) - 0.85F),
-                2.5F * (skewness(beats) - 0.42F)});
+  const float as_loop =
+      std::max(3 * (looping - 0.3F), 10 * (steadiness(correlations, beats.size()) - 0.85F));
+  const float as_chords = std::min(2.5F * (skewness(beats) - 0.45F), 1.15F);
+  header.regularity = std::max({0.0F, as_loop, as_chords});
 }
 
 }  // namespace coverseek
